@@ -1,0 +1,13 @@
+add_executable(sprat-bench cpu_rows.cpp eigen_peers.cpp main.cpp row.cpp)
+sprat_configure(sprat-bench)
+target_link_libraries(sprat-bench PRIVATE sprat_support CLI11::CLI11 nlohmann_json::nlohmann_json)
+# GCC 12 warns inside its own AVX-512 headers.
+set_source_files_properties(eigen_peers.cpp PROPERTIES
+  COMPILE_OPTIONS "-O3;-march=native;-DNDEBUG;-w")
+
+if(SPRAT_CUDA)
+  target_sources(sprat-bench PRIVATE cuda_rows.cpp vendor_peers.cpp)
+  target_link_libraries(sprat-bench PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver)
+else()
+  target_sources(sprat-bench PRIVATE cuda_absent.cpp)
+endif()

@@ -1,0 +1,4 @@
+// Stands in for the GPU rows in a build without nvcc.
+#include "bench/row.hpp"
+
+std::vector<sprat::bench::Row> sprat::bench::cuda_rows() { return {}; }

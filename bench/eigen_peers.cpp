@@ -1,0 +1,80 @@
+// Compiled with -O3 -march=native.
+#include "bench/eigen_peers.hpp"
+
+#include <Eigen/Dense>
+
+namespace sprat::bench {
+namespace {
+
+template <class Scalar, int N>
+struct Loops {
+    using Square = Eigen::Matrix<Scalar, N, N, Eigen::DontAlign>;
+    using Column = Eigen::Matrix<Scalar, N, 1, Eigen::DontAlign>;
+
+    static void invert(void* const* operands, std::size_t count) {
+        const auto* const a = static_cast<const Square*>(operands[0]);
+        auto* const x = static_cast<Square*>(operands[1]);
+        for (std::size_t i = 0; i < count; ++i) {
+            if constexpr (N <= 3) {
+                x[i] = a[i].inverse();
+            } else {
+                x[i] = a[i].partialPivLu().inverse();
+            }
+        }
+    }
+
+    static void invert_multiply(void* const* operands, std::size_t count) {
+        const auto* const a = static_cast<const Square*>(operands[0]);
+        const auto* const b = static_cast<const Square*>(operands[1]);
+        auto* const x = static_cast<Square*>(operands[2]);
+        for (std::size_t i = 0; i < count; ++i) {
+            if constexpr (N <= 3) {
+                x[i].noalias() = a[i].inverse() * b[i];
+            } else {
+                x[i] = a[i].partialPivLu().solve(b[i]);
+            }
+        }
+    }
+
+    static void eigh(void* const* operands, std::size_t count) {
+        const auto* const a = static_cast<const Square*>(operands[0]);
+        auto* const values = static_cast<Column*>(operands[1]);
+        auto* const vectors = static_cast<Square*>(operands[2]);
+        Eigen::SelfAdjointEigenSolver<Eigen::Matrix<Scalar, N, N>> solver;
+        for (std::size_t i = 0; i < count; ++i) {
+            if constexpr (N <= 3) {
+                solver.computeDirect(a[i]);
+            } else {
+                solver.compute(a[i]);
+            }
+            values[i] = solver.eigenvalues();
+            vectors[i] = solver.eigenvectors();
+        }
+    }
+
+    static EigenPeer peer(std::string_view operation) {
+        if (operation == "eigh") {
+            return {N <= 3 ? "Eigen computeDirect" : "Eigen SelfAdjointEigenSolver", eigh};
+        }
+        if (operation == "invert") {
+            return {N <= 3 ? "Eigen inverse()" : "Eigen partialPivLu().inverse()", invert};
+        }
+        return {N <= 3 ? "Eigen inverse() * B" : "Eigen partialPivLu().solve()", invert_multiply};
+    }
+};
+
+template <class Scalar>
+EigenPeer peer_of_size(std::string_view operation, int size) {
+    return size == 2   ? Loops<Scalar, 2>::peer(operation)
+           : size == 3 ? Loops<Scalar, 3>::peer(operation)
+                       : Loops<Scalar, 4>::peer(operation);
+}
+
+}  // namespace
+
+EigenPeer eigen_peer(std::string_view operation, ScalarType scalar, int size) {
+    return scalar == ScalarType::float32 ? peer_of_size<float>(operation, size)
+                                         : peer_of_size<double>(operation, size);
+}
+
+}  // namespace sprat::bench

@@ -1,0 +1,77 @@
+// The `sprat-bench` program.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <regex>
+#include <sprat/error.hpp>
+
+#include "bench/row.hpp"
+
+namespace {
+
+using namespace sprat;
+
+std::vector<bench::Row> matching_rows(const std::string& pattern) {
+    std::regex expression;
+    try {
+        expression.assign(pattern);
+    } catch (const std::regex_error& error) {
+        throw Error("--rows is not a regular expression: " + std::string(error.what()));
+    }
+    std::vector<bench::Row> rows;
+    for (const auto& group : {bench::cuda_rows(), bench::cpu_rows()}) {
+        std::copy_if(
+            group.begin(), group.end(), std::back_inserter(rows),
+            [&](const bench::Row& row) { return std::regex_search(row.name, expression); });
+    }
+    if (rows.empty()) throw Error("no row matches '" + pattern + "'; --list shows them");
+    return rows;
+}
+
+int run_program(int argc, char** argv) {
+    CLI::App app("Times Sprat beside its fastest peer, and checks the results of both",
+                 "sprat-bench");
+    app.set_version_flag("--version", "sprat-bench " SPRAT_VERSION);
+    std::string pattern;
+    std::string json_path;
+    bool only_list = false;
+    app.add_option("--rows", pattern, "Only the rows that match this regular expression");
+    app.add_option("--json", json_path, "Also write the results to this file");
+    app.add_flag("--list", only_list, "Print the rows' names and time nothing");
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    }
+
+    auto results = nlohmann::ordered_json::array();
+    for (const bench::Row& row : matching_rows(pattern)) {
+        if (only_list) {
+            fmt::print("{}\n", row.name);
+            continue;
+        }
+        const auto [sprat_us, peer, peer_us] = row.measure();
+        fmt::print("{:<52} {:>9.1f} µs {:>6.2f}× {} ({:.1f} µs)\n", row.name, sprat_us,
+                   peer_us / sprat_us, peer, peer_us);
+        std::fflush(stdout);
+        results.push_back(
+            {{"row", row.name}, {"sprat_us", sprat_us}, {"peer", peer}, {"peer_us", peer_us}});
+        if (!json_path.empty() && !(std::ofstream(json_path) << results.dump(1) << std::endl)) {
+            throw Error(json_path + ": " + std::generic_category().message(errno));
+        }
+    }
+    return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+    try {
+        return run_program(argc, argv);
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "sprat-bench: %s\n", error.what());
+        return 2;
+    }
+}

@@ -1,0 +1,80 @@
+#include "bench/row.hpp"
+
+#include <fmt/format.h>
+
+#include <sprat/error.hpp>
+
+#include "demo/support/check.hpp"
+
+namespace sprat::bench {
+namespace {
+
+std::size_t sample_step(const demo::Job& job) { return job.count() / 1000 | 1; }
+
+double median(std::vector<double>& times) {
+    const auto middle = times.begin() + static_cast<std::ptrdiff_t>(times.size() / 2);
+    std::nth_element(times.begin(), middle, times.end());
+    return *middle;
+}
+
+void run_burst(const std::function<double()>& run, std::vector<double>& times) {
+    constexpr Duration burst = std::chrono::milliseconds(10);
+    run();  // Takes the caches back from the last contender.
+    const TimePoint end = Clock::now() + burst;
+    do {
+        times.push_back(run());
+    } while (Clock::now() < end);
+}
+
+}  // namespace
+
+demo::Job Problem::generate() const {
+    constexpr std::size_t distinct_items = 65521;
+    return demo::generate_job(operation, scalar, size, size, std::min(count, distinct_items))
+        .repeated(count);
+}
+
+Row make_row(const std::string& kind, const Problem& problem,
+             std::function<Measurement(const Problem&)> measure) {
+    return {fmt::format("{0}/{1}/{2}/{3}x{3}/{4}", kind, problem.operation,
+                        problem.scalar == ScalarType::float32 ? "f32" : "f64", problem.size,
+                        problem.count),
+            [problem, measure = std::move(measure)] { return measure(problem); }};
+}
+
+Measurement race(const std::function<double()>& sprat, const std::vector<Contender>& peers) {
+    constexpr int rounds = 11;
+    std::vector<double> sprat_times;
+    std::vector<std::vector<double>> peer_times(peers.size());
+    for (int round = 0; round < rounds; ++round) {
+        run_burst(sprat, sprat_times);
+        for (std::size_t i = 0; i < peers.size(); ++i) run_burst(peers[i].run, peer_times[i]);
+    }
+    Measurement result{median(sprat_times), "", std::numeric_limits<double>::infinity()};
+    for (std::size_t i = 0; i < peers.size(); ++i) {
+        if (const double time = median(peer_times[i]); time < result.peer_us) {
+            result = {result.sprat_us, peers[i].name, time};
+        }
+    }
+    return result;
+}
+
+void verify_sprat(const demo::Job& job) {
+    const double error = demo::worst_error(job, sample_step(job));
+    if (error > demo::error_bound(job.operation().name)) {
+        throw Error(fmt::format("Sprat's results are off by {} n·ε", error));
+    }
+}
+
+void verify_peer(const std::string& name, const demo::Job& job) {
+    std::vector<ArrayView> operands = job.operands();
+    for (ArrayView& view : operands) view.strides = {view.strides.item, 1, view.type.rows};
+    // Closed forms lose up to half their digits.
+    const double allowed = operands[0].type.scalar == ScalarType::float32 ? 1e4 : 1e8;
+    const double error =
+        demo::worst_error(job.operation().name, operands, job.status(), sample_step(job));
+    if (error > allowed)
+        throw Error(fmt::format("the results of {} are off by {} n·ε", name, error));
+}
+
+}  // namespace sprat::bench

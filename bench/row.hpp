@@ -1,0 +1,64 @@
+// A benchmark row: Sprat and its peers on one problem, timed in turn.
+#pragma once
+
+#include <functional>
+#include <sprat/pipeline/options.hpp>
+
+#include "demo/support/job.hpp"
+
+namespace sprat::bench {
+
+struct Measurement {
+    double sprat_us;
+    std::string peer;
+    double peer_us;
+};
+
+struct Problem {
+    std::string operation;
+    ScalarType scalar;
+    int size;
+    std::size_t count;
+
+    demo::Job generate() const;
+};
+
+struct Row {
+    std::string name;
+    std::function<Measurement()> measure;
+};
+
+/// `kind` is such as "cpu/batch".
+Row make_row(const std::string& kind, const Problem& problem,
+             std::function<Measurement(const Problem&)> measure);
+
+struct Contender {
+    std::string name;
+    /// Does the work once and returns the microseconds that count.
+    std::function<double()> run;
+};
+
+/// Medians of Sprat and of the fastest peer, from bursts that take turns.
+Measurement race(const std::function<double()>& sprat, const std::vector<Contender>& peers);
+
+inline double microseconds(TimePoint from, TimePoint to) {
+    return std::chrono::duration<double, std::micro>(to - from).count();
+}
+
+template <class Work>
+double time_us(const Work& work) {
+    const TimePoint start = Clock::now();
+    work();
+    return microseconds(start, Clock::now());
+}
+
+/// Throws unless a sample of Sprat's results is within the contract.
+void verify_sprat(const demo::Job& job);
+/// Throws unless a sample of a peer's results is roughly right. Peers work in column-major order.
+void verify_peer(const std::string& name, const demo::Job& job);
+
+std::vector<Row> cpu_rows();
+/// Empty without a GPU.
+std::vector<Row> cuda_rows();
+
+}  // namespace sprat::bench

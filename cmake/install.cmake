@@ -1,0 +1,14 @@
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sprat)
+
+install(TARGETS sprat EXPORT sprat-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+foreach(folder IN LISTS SPRAT_INCLUDE_FOLDERS)
+  install(DIRECTORY ${folder}/sprat TYPE INCLUDE)
+endforeach()
+install(FILES LICENSE TYPE DOC)
+install(EXPORT sprat-targets NAMESPACE sprat:: DESTINATION ${package_folder})
+configure_package_config_file(cmake/sprat-config.cmake.in sprat-config.cmake
+                              INSTALL_DESTINATION ${package_folder})
+write_basic_package_version_file(sprat-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/sprat-config.cmake ${PROJECT_BINARY_DIR}/sprat-config-version.cmake
+        DESTINATION ${package_folder})

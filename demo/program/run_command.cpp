@@ -1,0 +1,53 @@
+// `sprat run`: a whole file through the pipeline, in frames that fit the caches.
+#include <fmt/format.h>
+
+#include <sprat/pipeline/runtime.hpp>
+
+#include "demo/program/commands.hpp"
+#include "demo/support/job_files.hpp"
+
+namespace sprat::demo {
+namespace {
+
+constexpr std::size_t frame_items_per_thread = 8192;
+
+void print_status_counts(Span<const Status> status) {
+    std::array<std::size_t, status_count> counts{};
+    for (const Status code : status) ++counts[static_cast<std::size_t>(code)];
+    for (std::size_t code = 0; code < counts.size(); ++code) {
+        if (code > 0 && counts[code] == 0) continue;
+        fmt::print("{}: {}\n", to_string(static_cast<Status>(code)), counts[code]);
+    }
+}
+
+}  // namespace
+
+int run_command(const RunSettings& settings) {
+    LoadedJob loaded = load_job(settings.operation, settings.inputs);
+    Job& job = loaded.job;
+
+    PipelineOptions options;
+    options.capacity = std::clamp<std::size_t>(
+        job.count(), 1, frame_items_per_thread * std::clamp(settings.threads, 1, 16));
+    options.backend = settings.backend;
+    options.cpu_threads = settings.threads;
+    options.deadline = PipelineOptions::max_deadline;
+    RuntimePipeline pipeline(job.operation(), options, [&](const RuntimeResult& result) {
+        if (result.outcome != Outcome::failed)
+            job.store_results(result, 0, result.tag, result.count);
+    });
+    std::vector<ArrayView> inputs;
+    for (std::size_t first = 0; first < job.count(); first += options.capacity) {
+        job.inputs(first, std::min(options.capacity, job.count() - first), inputs);
+        if (pipeline.submit(inputs, {first}) != Reply::ok) break;
+    }
+    pipeline.stop();
+    if (!pipeline.fault().empty()) throw CudaError(pipeline.fault());
+
+    save_results(loaded, settings.folder);
+    fmt::print("backend: {} ({})\n", to_string(pipeline.backend()), pipeline.backend_reason());
+    print_status_counts(job.status());
+    return 0;
+}
+
+}  // namespace sprat::demo

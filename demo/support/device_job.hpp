@@ -1,0 +1,58 @@
+// A job's arrays in GPU memory, for tests and benchmarks.
+#pragma once
+
+#include <memory>
+
+#include "demo/support/job.hpp"
+#include "kernels/cuda/launch.hpp"
+
+namespace sprat::demo {
+
+using DeviceMemory = std::unique_ptr<std::byte, cudaError_t (*)(void*)>;
+
+inline DeviceMemory allocate_on_device(std::size_t bytes) {
+    void* memory = nullptr;
+    cuda::check(cudaMalloc(&memory, bytes), "allocating");
+    return {static_cast<std::byte*>(memory), cudaFree};
+}
+
+/// Returns when the copy has ended, in either direction.
+inline void copy_bytes(void* target, const void* source, std::size_t bytes) {
+    cuda::check(cudaMemcpy(target, source, bytes, cudaMemcpyDefault), "copying");
+    cuda::check(cudaDeviceSynchronize(), "copying");
+}
+
+class DeviceJob {
+public:
+    explicit DeviceJob(const Job& job)
+        : status_(allocate_on_device(job.count())), count_(job.count()) {
+        for (const ArrayView& view : job.operands()) {
+            const std::size_t bytes = count_ * view.type.bytes();
+            std::byte* const array = arrays_.emplace_back(allocate_on_device(bytes)).get();
+            copy_bytes(array, view.data, bytes);
+            operands_.push_back(ArrayView::dense(array, count_, view.type, Memory::device));
+        }
+    }
+
+    const std::vector<ArrayView>& operands() const { return operands_; }
+    Span<Status> status() const {
+        return {reinterpret_cast<Status*>(status_.get()), count_, Memory::device};
+    }
+
+    /// Waits for the GPU, then copies every array back.
+    void download(Job& job) const {
+        cuda::check(cudaDeviceSynchronize(), "waiting for the GPU");
+        for (std::size_t i = 0; i < operands_.size(); ++i) {
+            copy_bytes(job.operand(i).data, operands_[i].data, count_ * operands_[i].type.bytes());
+        }
+        copy_bytes(job.status().data(), status_.get(), count_);
+    }
+
+private:
+    std::vector<DeviceMemory> arrays_;
+    std::vector<ArrayView> operands_;
+    DeviceMemory status_;
+    std::size_t count_;
+};
+
+}  // namespace sprat::demo

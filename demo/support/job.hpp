@@ -1,0 +1,57 @@
+#pragma once
+
+#include <algorithm>
+#include <sprat/operation.hpp>
+
+namespace sprat::demo {
+
+/// An operation with dense host arrays for all its operands.
+class Job {
+public:
+    /// Takes over the arrays in `inputs`; any others start as zeros.
+    Job(Operation operation, std::size_t count, std::vector<std::vector<std::byte>> inputs = {});
+
+    const Operation& operation() const { return operation_; }
+    std::size_t count() const { return status_.size(); }
+    Span<Status> status() { return status_; }
+    Span<const Status> status() const { return status_; }
+
+    ArrayView operand(std::size_t index, std::size_t first, std::size_t count) const;
+    ArrayView operand(std::size_t index) const { return operand(index, 0, count()); }
+    std::vector<ArrayView> operands() const;
+    /// The inputs of the items from `first` on, written over `views` so as not to allocate.
+    void inputs(std::size_t first, std::size_t count, std::vector<ArrayView>& views) const;
+
+    /// Copies the outputs and statuses of `count` items from anything with `operand` and `status`.
+    template <class Source>
+    void store_results(const Source& source, std::size_t from, std::size_t to, std::size_t count) {
+        for (std::size_t i = 0; i < arrays_.size(); ++i) {
+            if (operation_.operands[i].role == Role::input) continue;
+            copy(i, source.operand(static_cast<int>(i)), from, to, count);
+        }
+        std::copy_n(source.status().data() + from, count, status_.data() + to);
+    }
+
+    /// Copies the inputs of `count` items from a job with the same operands.
+    void store_inputs(const Job& source, std::size_t from, std::size_t to, std::size_t count);
+
+    /// A job of `count` items whose inputs go round and round this one's.
+    Job repeated(std::size_t count) const;
+
+private:
+    void copy(std::size_t index, const ArrayView& source, std::size_t from, std::size_t to,
+              std::size_t count);
+
+    Operation operation_;
+    std::vector<std::vector<std::byte>> arrays_;
+    std::vector<Status> status_;
+};
+
+/// How many input arrays the built-in operation takes.
+int input_count(std::string_view operation);
+
+/// Random, well-conditioned covariances for A, and Gaussian entries for a B of `columns` columns.
+Job generate_job(std::string_view operation, ScalarType scalar, int size, int columns,
+                 std::size_t count, unsigned seed = 1);
+
+}  // namespace sprat::demo

@@ -1,0 +1,115 @@
+#include "demo/support/job_files.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <functional>
+#include <limits>
+#include <numeric>
+#include <sprat/error.hpp>
+
+namespace sprat::demo {
+namespace {
+
+namespace fs = std::filesystem;
+
+int clamped(std::size_t size) {
+    return static_cast<int>(std::min<std::size_t>(size, std::numeric_limits<int>::max()));
+}
+
+/// Files that appear under their names only when all of them are complete.
+class StagedFiles {
+public:
+    explicit StagedFiles(fs::path folder) : folder_(std::move(folder)) {}
+    StagedFiles(const StagedFiles&) = delete;
+    StagedFiles& operator=(const StagedFiles&) = delete;
+    ~StagedFiles() {
+        std::error_code ignored;
+        for (const std::string& name : names_) fs::remove(draft(name), ignored);
+    }
+
+    fs::path add(const std::string& name) {
+        if (fs::is_directory(folder_ / name))
+            throw Error((folder_ / name).string() + ": it is a folder");
+        return draft(names_.emplace_back(name));
+    }
+
+    void publish() {
+        for (const std::string& name : names_) fs::rename(draft(name), folder_ / name);
+    }
+
+private:
+    fs::path draft(const std::string& name) const {
+        return folder_ / fmt::format("{}.{}.part", name, getpid());
+    }
+
+    fs::path folder_;
+    std::vector<std::string> names_;
+};
+
+}  // namespace
+
+LoadedJob load_job(const std::string& operation, const std::vector<std::string>& paths) {
+    if (static_cast<int>(paths.size()) != input_count(operation)) {
+        throw Error(fmt::format("{} takes {}, but got {}", operation,
+                                input_count(operation) == 1 ? "one file, A" : "two files, A and B",
+                                fmt::join(paths, " and ")));
+    }
+    std::vector<NpyArray> arrays(paths.size());
+    std::transform(paths.begin(), paths.end(), arrays.begin(), read_npy);
+    if (arrays.front().scalar != arrays.back().scalar) {
+        for (NpyArray& array : arrays) array.widen_to_double();
+    }
+
+    const Shape& a = arrays[0].shape;
+    if (a.size() < 2) {
+        throw Error(fmt::format("{}: its shape {} holds no matrices; it must be (..., n, n)",
+                                paths[0], to_string(a)));
+    }
+    const Shape batch(a.begin(), a.end() - 2);
+    const bool b_is_vector = arrays.back().shape.size() + 1 == a.size();
+    std::vector<ItemType> types;
+    std::vector<std::vector<std::byte>> inputs;
+    for (NpyArray& array : arrays) {
+        Shape shape = array.shape;
+        if (shape.size() + 1 == a.size()) shape.push_back(1);
+        if (shape.size() != a.size() || !std::equal(batch.begin(), batch.end(), shape.begin())) {
+            throw Error(
+                fmt::format("{}: its shape {} does not match the batch dimensions of {}, {}",
+                            paths.back(), to_string(array.shape), paths[0], to_string(a)));
+        }
+        types.push_back({array.scalar, clamped(shape[batch.size()]), clamped(shape.back())});
+        inputs.push_back(std::move(array.bytes));
+    }
+    const std::size_t count =
+        std::accumulate(batch.begin(), batch.end(), std::size_t{1}, std::multiplies<>());
+    try {
+        return {Job(find_operation(operation, types), count, std::move(inputs)), batch,
+                b_is_vector};
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}: {}", fmt::join(paths, ", "), error.what()));
+    }
+}
+
+void save_results(const LoadedJob& loaded, const fs::path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) throw Error(folder.string() + ": cannot make this folder: " + error.message());
+
+    const Job& job = loaded.job;
+    StagedFiles files(folder);
+    for (std::size_t i = 0; i < job.operation().operands.size(); ++i) {
+        const Operand& operand = job.operation().operands[i];
+        if (operand.role == Role::input) continue;
+        const std::string name = operand.name;
+        Shape shape = loaded.batch_shape;
+        shape.push_back(operand.type.rows);
+        if (name != "values" && !loaded.b_is_vector) shape.push_back(operand.type.cols);
+        write_npy(files.add(name + ".npy"), npy_descr(operand.type.scalar), shape,
+                  job.operand(i).data, job.count() * operand.type.bytes());
+    }
+    write_npy(files.add("status.npy"), "|u1", loaded.batch_shape, job.status().data(), job.count());
+    files.publish();
+}
+
+}  // namespace sprat::demo

@@ -1,0 +1,77 @@
+// Scaling by powers of two, which rounds nothing.
+#pragma once
+
+#include <sprat/math/matrix.hpp>
+
+namespace sprat::math {
+
+/// The normal power of two that brings a non-negative x closest to [1, 2).
+template <class T>
+SPRAT_INLINE T normalizer(T x) {
+    return T(1) / floor_power_of_two(min(max(x, T(Limits<T>::tiny)), T(Limits<T>::huge)));
+}
+
+/// diag(factors)·A.
+template <class T, int Rows, int Cols>
+SPRAT_INLINE Matrix<T, Rows, Cols> scaled_rows(Matrix<T, Rows, Cols> a,
+                                               const Vector<T, Rows>& factors) {
+    SPRAT_UNROLL
+    for (int i = 0; i < Rows * Cols; ++i) a[i] = a[i] * factors[i / Cols];
+    return a;
+}
+
+/// A·diag(factors).
+template <class T, int Rows, int Cols>
+SPRAT_INLINE Matrix<T, Rows, Cols> scaled_columns(Matrix<T, Rows, Cols> a,
+                                                  const Vector<T, Cols>& factors) {
+    SPRAT_UNROLL
+    for (int i = 0; i < Rows * Cols; ++i) a[i] = a[i] * factors[i % Cols];
+    return a;
+}
+
+/// `matrix` = diag(rows)·A·diag(columns), with entries of at most 4.
+template <class T, int N>
+struct Equilibrated {
+    Matrix<T, N> matrix;
+    Vector<T, N> rows;
+    Vector<T, N> columns;
+};
+
+/// Row factors steer the pivoting. A covariance gets those of its correlation matrix, whatever its
+/// units; any other matrix is scaled by the largest entry of each row.
+template <class T, int N>
+SPRAT_INLINE Equilibrated<T, N> equilibrate(const Matrix<T, N>& a) {
+    Vector<T, N> units;
+    SPRAT_UNROLL
+    for (int i = 0; i < N; ++i) units[i] = sqrt(abs(a(i, i)));
+    const T largest_unit = largest_magnitude(units);
+
+    MaskOf<T> is_like_covariance = largest_unit > T(0);
+    Vector<T, N> row_sizes = filled<T, N, 1>(T(0));
+    SPRAT_UNROLL
+    for (int i = 0; i < N * N; ++i) {
+        const T size = abs(a[i]);
+        is_like_covariance = is_like_covariance && size * T(0.5) <= units[i / N] * units[i % N];
+        row_sizes[i / N] = max(row_sizes[i / N], size);
+    }
+
+    Equilibrated<T, N> result;
+    SPRAT_UNROLL
+    for (int i = 0; i < N; ++i) {
+        result.rows[i] =
+            normalizer(select(is_like_covariance, units[i] * largest_unit, row_sizes[i]));
+    }
+    result.matrix = scaled_rows(a, result.rows);
+
+    SPRAT_UNROLL
+    for (int j = 0; j < N; ++j) {
+        T size = T(0);
+        SPRAT_UNROLL
+        for (int i = 0; i < N; ++i) size = max(size, abs(result.matrix(i, j)));
+        result.columns[j] = normalizer(size);
+    }
+    result.matrix = scaled_columns(result.matrix, result.columns);
+    return result;
+}
+
+}  // namespace sprat::math

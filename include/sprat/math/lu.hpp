@@ -1,0 +1,141 @@
+// PA = LU with partial pivoting. Rows move by selects, so all lanes take the same steps.
+#pragma once
+
+#include <sprat/math/matrix.hpp>
+
+namespace sprat::math {
+
+template <class T, int N>
+class Lu {
+public:
+    SPRAT_INLINE explicit Lu(const Matrix<T, N>& a) : factors_(a) {
+        SPRAT_UNROLL
+        for (int k = 0; k < N; ++k) {
+            SPRAT_UNROLL
+            for (int i = k + 1; i < N; ++i) {
+                swapped_(i, k) = abs(factors_(i, k)) > abs(factors_(k, k));
+                swap_rows_where(swapped_(i, k), factors_, k, i);
+            }
+            inverse_pivots_[k] = T(1) / factors_(k, k);
+            SPRAT_UNROLL
+            for (int i = k + 1; i < N; ++i) {
+                factors_(i, k) = factors_(i, k) * inverse_pivots_[k];
+                subtract_row(factors_, i, factors_(i, k), k, k + 1, N);
+            }
+        }
+    }
+
+    /// A⁻¹B.
+    template <int Cols>
+    SPRAT_INLINE Matrix<T, N, Cols> solve(Matrix<T, N, Cols> b) const {
+        SPRAT_UNROLL
+        for (int k = 0; k < N; ++k) {
+            SPRAT_UNROLL
+            for (int i = k + 1; i < N; ++i) swap_rows_where(swapped_(i, k), b, k, i);
+        }
+        substitute<false>(b);
+        return b;
+    }
+
+    /// A⁻¹.
+    SPRAT_INLINE Matrix<T, N> inverse() const {
+        Matrix<T, N> x = inverse_of_factors();
+        SPRAT_UNROLL
+        for (int k = N - 1; k >= 0; --k) {
+            SPRAT_UNROLL
+            for (int i = N - 1; i > k; --i) swap_columns_where(swapped_(i, k), x, k, i);
+        }
+        return x;
+    }
+
+    /// A cheap upper bound on ‖U⁻¹‖∞².
+    SPRAT_INLINE T squared_inverse_bound() const {
+        Vector<T, N> row_sums;
+        SPRAT_UNROLL
+        for (int i = N - 1; i >= 0; --i) {
+            T sum = T(1);
+            SPRAT_UNROLL
+            for (int j = i + 1; j < N; ++j) {
+                sum = multiply_add(abs(factors_(i, j)), row_sums[j], sum);
+            }
+            row_sums[i] = sum * abs(inverse_pivots_[i]);
+        }
+        return dot(row_sums, row_sums);
+    }
+
+    /// Σ(|L||U|)ᵢⱼ·|(LU)⁻¹|ⱼᵢ: how much rounding in the factors can change the determinant, in
+    /// units of ε·det. Scaling rows or columns does not change it.
+    SPRAT_INLINE T determinant_sensitivity() const {
+        const Matrix<T, N> x = inverse_of_factors();
+        T total = T(0);
+        SPRAT_UNROLL
+        for (int i = 0; i < N; ++i) {
+            SPRAT_UNROLL
+            for (int j = 0; j < N; ++j) {
+                T weight = i <= j ? abs(factors_(i, j)) : T(0);
+                SPRAT_UNROLL
+                for (int k = 0; k < N; ++k) {
+                    if (k < i && k <= j) {
+                        weight = multiply_add(abs(factors_(i, k)), abs(factors_(k, j)), weight);
+                    }
+                }
+                total = multiply_add(weight, abs(x(j, i)), total);
+            }
+        }
+        return total;
+    }
+
+private:
+    /// Row `target` -= factor · row `source`, over the columns [begin, end).
+    template <int Cols>
+    SPRAT_INLINE static void subtract_row(Matrix<T, N, Cols>& a, int target, T factor, int source,
+                                          int begin, int end) {
+        SPRAT_UNROLL
+        for (int j = 0; j < Cols; ++j) {
+            if (j >= begin && j < end) {
+                a(target, j) = multiply_add(-factor, a(source, j), a(target, j));
+            }
+        }
+    }
+
+    template <bool IsLowerTriangular, int Cols>
+    SPRAT_INLINE void substitute(Matrix<T, N, Cols>& b) const {
+        SPRAT_UNROLL
+        for (int k = 0; k < N; ++k) {
+            SPRAT_UNROLL
+            for (int i = k + 1; i < N; ++i) {
+                subtract_row(b, i, factors_(i, k), k, 0, IsLowerTriangular ? k + 1 : Cols);
+            }
+        }
+        SPRAT_UNROLL
+        for (int k = N - 1; k >= 0; --k) {
+            SPRAT_UNROLL
+            for (int j = 0; j < Cols; ++j) b(k, j) = b(k, j) * inverse_pivots_[k];
+            SPRAT_UNROLL
+            for (int i = 0; i < k; ++i) subtract_row(b, i, factors_(i, k), k, 0, Cols);
+        }
+    }
+
+    SPRAT_INLINE Matrix<T, N> inverse_of_factors() const {
+        Matrix<T, N> x = identity<T, N>();
+        substitute<true>(x);
+        return x;
+    }
+
+    Matrix<T, N> factors_;  // L below the diagonal, U on and above it.
+    Vector<T, N> inverse_pivots_;
+    Matrix<MaskOf<T>, N> swapped_;  // (i, k): whether step k exchanged rows k and i.
+};
+
+/// Whether the factors of `a` show it to be far from singular, and well enough scaled that
+/// pivoting on its raw entries was safe. False if `a` is not finite.
+template <class T, int N>
+SPRAT_INLINE MaskOf<T> is_clearly_regular(const Matrix<T, N>& a, const Lu<T, N>& lu) {
+    // A singular matrix has ‖U⁻¹‖·‖L⁻¹‖·‖rounding in LU‖ ≥ 1, and ‖L⁻¹‖∞ ≤ 2ᴺ⁻¹.
+    constexpr ScalarOf<T> singular_above = 1 / (Limits<T>::epsilon * 4 * N * (1 << N));
+    constexpr ScalarOf<T> mixed_units_above = 1 << 26;
+    constexpr auto limit = singular_above < mixed_units_above ? singular_above : mixed_units_above;
+    return lu.squared_inverse_bound() * dot(a, a) < T(limit * limit);
+}
+
+}  // namespace sprat::math

@@ -1,0 +1,157 @@
+// All that the mathematics needs from a compiler: C++, CUDA or C++ for OpenCL.
+//
+// Algorithms are templates over a lane type: a float or a double here, a SIMD pack on the CPU.
+// A pack supplies its own `LaneTraits` and overloads of the functions below. Templates take lanes
+// by value: from a reference, OpenCL would deduce a type with an address space.
+#pragma once
+
+#include <sprat/math/status.hpp>
+
+#if defined(__CUDACC__)
+#define SPRAT_INLINE __host__ __device__ __forceinline__
+#else
+#define SPRAT_INLINE inline __attribute__((always_inline))
+#endif
+
+// Matrices stay in registers only if every index is a constant.
+#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
+#define SPRAT_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define SPRAT_UNROLL
+#else
+#define SPRAT_UNROLL _Pragma("GCC unroll 64")
+#endif
+
+// SPRAT_MATH(name) is the platform's function for a double, SPRAT_MATH_FLOAT(name) for a float.
+#if defined(__OPENCL_CPP_VERSION__)
+#define SPRAT_MATH(name) ::name
+#define SPRAT_MATH_FLOAT(name) ::name
+#elif defined(__CUDA_ARCH__)
+#define SPRAT_MATH(name) ::name
+#define SPRAT_MATH_FLOAT(name) ::name##f
+#else
+#define SPRAT_MATH(name) __builtin_##name
+#define SPRAT_MATH_FLOAT(name) __builtin_##name##f
+#endif
+
+namespace sprat::math {
+
+#if defined(__CUDA_ARCH__) || defined(__OPENCL_CPP_VERSION__) || defined(__FMA__) || \
+    defined(__ARM_FEATURE_FMA)
+/// Whether `multiply_add` rounds once.
+constexpr bool has_fma = true;
+#else
+constexpr bool has_fma = false;
+#endif
+
+/// False where the compiler may assume away NaN and infinity or reorder sums.
+template <class T>
+constexpr bool keeps_ieee_rules =
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || \
+    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+    false;
+#else
+    true;
+#endif
+
+template <class T>
+struct LaneTraits {
+    using Scalar = T;
+    using Mask = bool;
+    using Status = sprat::Status;
+};
+
+template <class T>
+using ScalarOf = typename LaneTraits<T>::Scalar;
+template <class T>
+using MaskOf = typename LaneTraits<T>::Mask;
+template <class T>
+using StatusOf = typename LaneTraits<T>::Status;
+
+template <class Scalar>
+struct ScalarLimits;
+
+template <>
+struct ScalarLimits<float> {
+    using Bits = unsigned int;
+    static constexpr Bits exponent_bits = 0x7f800000U;
+    static constexpr float epsilon = 0x1p-23F;
+    static constexpr float tiny = 0x1p-126F;       ///< The smallest normal number.
+    static constexpr float huge = 0x1p126F;        ///< 1 / tiny.
+    static constexpr float square_safe = 0x1p60F;  ///< Sums of squares up to here stay finite.
+    static constexpr float cube_safe = 0x1p30F;    ///< The square root of `square_safe`.
+    static constexpr float nan = __builtin_nanf("");
+};
+
+template <>
+struct ScalarLimits<double> {
+    using Bits = decltype(0x7ff0000000000000U);
+    static constexpr Bits exponent_bits = 0x7ff0000000000000U;
+    static constexpr double epsilon = 0x1p-52;
+    static constexpr double tiny = 0x1p-1022;
+    static constexpr double huge = 0x1p1022;
+    static constexpr double square_safe = 0x1p500;
+    static constexpr double cube_safe = 0x1p250;
+    static constexpr double nan = __builtin_nan("");
+};
+
+template <class T>
+using Limits = ScalarLimits<ScalarOf<T>>;
+
+template <class To, class From>
+SPRAT_INLINE To bit_cast(From from) {
+#if defined(__OPENCL_CPP_VERSION__)
+    return __builtin_astype(from, To);
+#else
+    To to;
+    __builtin_memcpy(&to, &from, sizeof to);
+    return to;
+#endif
+}
+
+SPRAT_INLINE float abs(float x) { return SPRAT_MATH_FLOAT(fabs)(x); }
+SPRAT_INLINE double abs(double x) { return SPRAT_MATH(fabs)(x); }
+SPRAT_INLINE float sqrt(float x) { return SPRAT_MATH_FLOAT(sqrt)(x); }
+SPRAT_INLINE double sqrt(double x) { return SPRAT_MATH(sqrt)(x); }
+SPRAT_INLINE float copy_sign(float x, float sign) { return SPRAT_MATH_FLOAT(copysign)(x, sign); }
+SPRAT_INLINE double copy_sign(double x, double sign) { return SPRAT_MATH(copysign)(x, sign); }
+
+/// a·b + c.
+SPRAT_INLINE float multiply_add(float a, float b, float c) {
+    return has_fma ? SPRAT_MATH_FLOAT(fma)(a, b, c) : a * b + c;
+}
+SPRAT_INLINE double multiply_add(double a, double b, double c) {
+    return has_fma ? SPRAT_MATH(fma)(a, b, c) : a * b + c;
+}
+
+// `inverse_sqrt` is good to two units in the last place. `min` and `max` of a NaN may give either
+// argument.
+#if defined(__CUDA_ARCH__)
+SPRAT_INLINE float inverse_sqrt(float x) { return ::rsqrtf(x); }
+SPRAT_INLINE double inverse_sqrt(double x) { return ::rsqrt(x); }
+SPRAT_INLINE float min(float a, float b) { return ::fminf(a, b); }
+SPRAT_INLINE float max(float a, float b) { return ::fmaxf(a, b); }
+#else
+SPRAT_INLINE float inverse_sqrt(float x) { return 1 / sqrt(x); }
+SPRAT_INLINE double inverse_sqrt(double x) { return 1 / sqrt(x); }
+SPRAT_INLINE float min(float a, float b) { return a < b ? a : b; }
+SPRAT_INLINE float max(float a, float b) { return a > b ? a : b; }
+#endif
+SPRAT_INLINE double min(double a, double b) { return a < b ? a : b; }
+SPRAT_INLINE double max(double a, double b) { return a > b ? a : b; }
+
+/// The largest power of two not above |x|, for normal x.
+SPRAT_INLINE float floor_power_of_two(float x) {
+    return bit_cast<float>(bit_cast<Limits<float>::Bits>(x) & Limits<float>::exponent_bits);
+}
+SPRAT_INLINE double floor_power_of_two(double x) {
+    return bit_cast<double>(bit_cast<Limits<double>::Bits>(x) & Limits<double>::exponent_bits);
+}
+
+SPRAT_INLINE float select(bool condition, float a, float b) { return condition ? a : b; }
+SPRAT_INLINE double select(bool condition, double a, double b) { return condition ? a : b; }
+SPRAT_INLINE Status select(bool condition, Status a, Status b) { return condition ? a : b; }
+SPRAT_INLINE bool any(bool condition) { return condition; }
+SPRAT_INLINE bool all(bool condition) { return condition; }
+
+}  // namespace sprat::math

@@ -1,0 +1,145 @@
+// The pipeline for an operation chosen at run time. `Pipeline<Op>` adds types to it.
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <sprat/error.hpp>
+#include <sprat/operation.hpp>
+#include <sprat/pipeline/reports.hpp>
+
+namespace sprat {
+namespace pipeline {
+
+class Core;
+struct Environment;
+
+/// The use of one slot, which returns to its pool when the lease ends. It keeps the slot's memory
+/// valid, even after the pipeline is gone.
+class Lease {
+public:
+    Lease() = default;
+    Lease(std::shared_ptr<Core> core, int slot) : core_(std::move(core)), slot_(slot) {}
+    Lease(Lease&& other) noexcept = default;
+    Lease& operator=(Lease&& other) noexcept;
+    ~Lease();
+
+    Core* core() const { return core_.get(); }
+    int slot() const { return slot_; }
+    /// Ends the lease without returning the slot.
+    void hand_over() { core_.reset(); }
+
+    /// The first `count` items in the slot; none without a lease.
+    ArrayView operand(int index, std::size_t count) const;
+    Span<const Status> status(std::size_t count) const;
+
+private:
+    std::shared_ptr<Core> core_;
+    int slot_ = 0;
+};
+
+}  // namespace pipeline
+
+/// A slot to fill in place and submit. If it is destroyed first, the slot returns and no frame is
+/// counted. False if `reply()` is not `ok`.
+class RuntimeFrame {
+public:
+    explicit operator bool() const { return lease_.core() != nullptr; }
+    /// What `acquire` answered.
+    Reply reply() const { return reply_; }
+    std::size_t count() const { return *this ? count_ : 0; }
+    ArrayView operand(int index) const { return lease_.operand(index, count_); }
+
+    /// On `ok` the frame is the pipeline's, and this object is empty. Otherwise it keeps its items.
+    Reply submit();
+
+private:
+    friend class pipeline::Core;
+
+    pipeline::Lease lease_;
+    Reply reply_ = Reply::empty_frame;
+    std::size_t count_ = 0;
+    std::uint64_t tag_ = 0;
+    TimePoint captured_;
+};
+
+/// A delivered frame. Its views last as long as this object, and are empty unless the outcome is
+/// `on_time` or `late`. False if `reply()` is not `ok`.
+class RuntimeResult : public FrameReport {
+public:
+    explicit operator bool() const { return reply_ == Reply::ok; }
+    /// What `poll` or `process` answered.
+    Reply reply() const { return reply_; }
+    ArrayView operand(int index) const { return lease_.operand(index, count); }
+    Span<const Status> status() const { return lease_.status(count); }
+
+private:
+    friend class pipeline::Core;
+
+    pipeline::Lease lease_;
+    Reply reply_ = Reply::nothing_ready;
+};
+
+/// The part of a pipeline that does not depend on its operation. Any thread may call any member.
+class PipelineBase {
+public:
+    PipelineBase(const PipelineBase&) = delete;
+    PipelineBase& operator=(const PipelineBase&) = delete;
+
+    /// Waits until the frames accepted before this call have left the callback, or can be polled.
+    Reply flush(Duration timeout = forever);
+    /// Refuses new frames, wakes every waiting producer, and waits as `flush` does.
+    Reply stop(StopMode mode = StopMode::drain, Duration timeout = forever);
+
+    Statistics statistics() const;
+    /// `cpu` or `cuda`.
+    Backend backend() const;
+    /// The hardware in use, and why it was chosen.
+    const std::string& backend_reason() const;
+    /// What made the back end fail; empty while it works.
+    std::string fault() const;
+    /// The last exception that left the callback or a hook; null if none did.
+    std::exception_ptr last_exception() const;
+    /// The size of all slots together.
+    std::size_t buffer_bytes() const;
+
+protected:
+    using Callback = std::function<void(RuntimeResult&)>;
+
+    PipelineBase(const Operation& operation, const PipelineOptions& options, Callback callback,
+                 const pipeline::Environment* environment = nullptr);
+    /// Drains. Called from the callback, it instead cancels, and the callback is not called again.
+    ~PipelineBase();
+
+    RuntimeFrame acquire(std::size_t count, const FrameOptions& frame, bool may_wait);
+    Reply submit(Span<const ArrayView> inputs, const FrameOptions& frame);
+    RuntimeResult process(Span<const ArrayView> inputs, const FrameOptions& frame);
+    RuntimeResult poll(Duration timeout);
+
+private:
+    std::shared_ptr<pipeline::Core> core_;
+};
+
+/// Its members are those of `Pipeline<Op>`, on `ArrayView`s.
+class RuntimePipeline : public PipelineBase {
+public:
+    RuntimePipeline(const Operation& operation, const PipelineOptions& options,
+                    std::function<void(const RuntimeResult&)> callback = nullptr,
+                    const pipeline::Environment* environment = nullptr)
+        : PipelineBase(operation, options, std::move(callback), environment) {}
+
+    RuntimeFrame acquire(std::size_t count, const FrameOptions& frame = {}) {
+        return PipelineBase::acquire(count, frame, true);
+    }
+    RuntimeFrame try_acquire(std::size_t count, const FrameOptions& frame = {}) {
+        return PipelineBase::acquire(count, frame, false);
+    }
+    Reply submit(Span<const ArrayView> inputs, const FrameOptions& frame = {}) {
+        return PipelineBase::submit(inputs, frame);
+    }
+    RuntimeResult process(Span<const ArrayView> inputs, const FrameOptions& frame = {}) {
+        return PipelineBase::process(inputs, frame);
+    }
+    RuntimeResult poll(Duration timeout = {}) { return PipelineBase::poll(timeout); }
+};
+
+}  // namespace sprat

@@ -1,0 +1,222 @@
+// From a producer's call to an accepted frame.
+#include "pipeline/copy_in.hpp"
+#include "pipeline/core.hpp"
+#include "pipeline/trace.hpp"
+
+namespace sprat::pipeline {
+namespace {
+
+// A frame up to this size may be launched before it is copied in. A larger one would keep the GPU
+// waiting for too long.
+constexpr std::size_t max_overlapped_bytes = std::size_t{1} << 20;
+// Each piece costs a store fence.
+constexpr std::size_t pieces = 4;
+// Whole blocks of the GPU and whole tiles of the CPU.
+constexpr std::size_t piece_granule = cuda::block_threads;
+
+}  // namespace
+
+Reply Core::refusal() const {
+    if (!fault_.empty()) return Reply::backend_failed;
+    return is_stopping_ ? Reply::stopped : Reply::ok;
+}
+
+Reply Core::counted(Reply reply) {
+    if (reply != Reply::ok) ++counts_.refused;
+    return reply;
+}
+
+bool Core::has_outcome_room() const {
+    // Every slot may already be lent out, and each of those frames will need a record too.
+    return accepted_ - delivered_ < PipelineOptions::max_pending;
+}
+
+int Core::lend(std::thread::id holder) {
+    const int slot = free_slots_.back();
+    free_slots_.pop_back();
+    slot_uses_[slot].holder = holder;
+    return slot;
+}
+
+void Core::serve_waiters() {
+    while (first_waiter_ != nullptr && !free_slots_.empty() && has_outcome_room()) {
+        Waiter& waiter = *std::exchange(first_waiter_, first_waiter_->next);
+        waiter.slot = lend(waiter.thread);
+        waiter.signal.notify();
+    }
+}
+
+void Core::wake_waiters() {
+    for (Waiter* waiter = first_waiter_; waiter != nullptr; waiter = waiter->next) {
+        waiter->signal.notify();
+    }
+    progress_.notify();
+}
+
+void Core::free_slot(int slot) {
+    slot_uses_[slot].holder = {};
+    free_slots_.push_back(slot);
+    serve_waiters();
+}
+
+void Core::release(int slot) {
+    const Lock held = lock();
+    free_slot(slot);
+}
+
+bool Core::waits_only_for_caller() {
+    const bool needs_callers_poll = next_waits_for_callers_poll();
+    if (!has_outcome_room()) return needs_callers_poll;
+    return std::all_of(slot_uses_.begin(), slot_uses_.end(), [&](const SlotUse& use) {
+        return use.holder == std::thread::id{} ? needs_callers_poll
+                                               : use.holder == std::this_thread::get_id();
+    });
+}
+
+Reply Core::wait_for_slot(Lock& lock, Duration timeout, int& slot) {
+    const auto link_to = [&](const Waiter* target) {
+        Waiter** link = &first_waiter_;
+        while (*link != target) link = &(*link)->next;
+        return link;
+    };
+    Waiter waiter;
+    *link_to(nullptr) = &waiter;
+    const Reply reply = await(
+        lock, waiter.signal, after(Clock::now(), timeout),
+        [&] { return waiter.slot != no_slot || refusal() != Reply::ok; },
+        [&] { return waits_only_for_caller(); });
+    if (waiter.slot == no_slot) {
+        *link_to(&waiter) = waiter.next;
+    } else if (refusal() != Reply::ok) {
+        free_slot(waiter.slot);
+    }
+    slot = waiter.slot;
+    return reply != Reply::ok ? reply : refusal();
+}
+
+Reply Core::take_slot(Lock& lock, Duration timeout, int& slot) {
+    if (refusal() != Reply::ok) return refusal();
+    if (options_.when_full == WhenFull::drop_oldest && free_slots_.empty() && has_outcome_room()) {
+        if (const std::optional<int> oldest = queued_.pop()) {
+            finish(record_in(*oldest), Outcome::dropped);
+            for_worker_.notify();
+        }
+    }
+    // Waiters are served as soon as there is room, so this never overtakes one.
+    if (!free_slots_.empty() && has_outcome_room()) {
+        slot = lend(std::this_thread::get_id());
+        return Reply::ok;
+    }
+    if (options_.when_full != WhenFull::block || timeout < Duration{}) return Reply::full;
+    return is_on_worker() ? Reply::would_deadlock : wait_for_slot(lock, timeout, slot);
+}
+
+RuntimeFrame Core::acquire(std::size_t count, const FrameOptions& options, bool may_wait) {
+    RuntimeFrame frame;
+    frame.count_ = count;
+    frame.tag_ = options.tag;
+    frame.captured_ = options.captured ? std::max(*options.captured, TimePoint{}) : now();
+    const Duration timeout = may_wait ? std::max(options.timeout, Duration{}) : Duration(-1);
+    int slot = no_slot;
+    Lock held = lock();
+    frame.reply_ =
+        counted(count > pool_.capacity() ? Reply::over_capacity : take_slot(held, timeout, slot));
+    if (frame.reply_ == Reply::ok) frame.lease_ = Lease(shared_from_this(), slot);
+    return frame;
+}
+
+Reply Core::accept(RuntimeFrame& frame, std::uint64_t* claimed) {
+    if (counted(refusal()) != Reply::ok) return refusal();
+    const int slot = frame.lease_.slot();
+    frame.lease_.hand_over();
+
+    Record& accepted = record(accepted_) = Record{};
+    accepted.report.sequence = accepted_++;
+    accepted.report.tag = frame.tag_;
+    accepted.report.count = frame.count_;
+    accepted.slot = slot;
+    accepted.captured = frame.captured_;
+    accepted.accepted = now();
+    accepted.is_claimed = claimed != nullptr;
+    if (claimed != nullptr) *claimed = accepted.report.sequence;
+
+    slot_uses_[slot] = {{}, accepted.report.sequence};
+    queued_.push(slot);
+    for_worker_.notify();
+    if (deadline_of(accepted) < watchdog_due_) {
+        watchdog_due_ = deadline_of(accepted);
+        for_watchdog_.notify();
+    }
+    return Reply::ok;
+}
+
+Reply Core::submit(RuntimeFrame& frame) {
+    pool_[frame.lease_.slot()].filled->store(static_cast<std::uint32_t>(frame.count_),
+                                             std::memory_order_release);
+    const Lock held = lock();
+    return accept(frame, nullptr);
+}
+
+Reply Core::check_inputs(Span<const ArrayView> inputs) const {
+    const ArrayView* view = inputs.begin();
+    for (const Operand& operand : operation_.operands) {
+        if (operand.role != Role::input) continue;
+        if (view == inputs.end() || view->type != operand.type) return Reply::shape_mismatch;
+        if (view->count != inputs[0].count) return Reply::count_mismatch;
+        if (view->memory != Memory::host || (view->count > 0 && view->data == nullptr)) {
+            return Reply::not_host_memory;
+        }
+        ++view;
+    }
+    return view == inputs.end() ? Reply::ok : Reply::shape_mismatch;
+}
+
+void Core::copy_in(Span<const ArrayView> inputs, const Slot& slot, std::size_t begin,
+                   std::size_t end) {
+    const ArrayView* view = inputs.begin();
+    for (std::size_t i = 0; i < slot.operands.size() && begin < end; ++i) {
+        if (operation_.operands[i].role != Role::input) continue;
+        copy_items(*view++, slot.operands[i].data, begin, end, backend_);
+    }
+    finish_copies();
+}
+
+Reply Core::submit(Span<const ArrayView> inputs, const FrameOptions& options,
+                   std::uint64_t* claimed) {
+    if (const Reply misfit = check_inputs(inputs); misfit != Reply::ok) {
+        const Lock held = lock();
+        return counted(misfit);
+    }
+    const std::size_t count = inputs[0].count;
+    RuntimeFrame frame = acquire(count, options, true);
+    if (!frame) return frame.reply();
+    const TraceRange range("sprat copy in");
+    const Slot& slot = pool_[frame.lease_.slot()];
+
+    // An idle back end starts first and follows the copy, which hides its launch and its reads. A
+    // frame that may be dropped must be whole when it is accepted.
+    std::size_t bytes = 0;
+    for (const ArrayView& input : inputs) bytes += count * input.type.bytes();
+    if (options_.when_full != WhenFull::drop_oldest && !options_.drop_overdue &&
+        operation_.columns == 1 && count > piece_granule && count <= max_overlapped_items &&
+        bytes <= max_overlapped_bytes) {
+        slot.begin_filling(count);
+        Lock held = lock();
+        if (flushed_ == accepted_) {
+            if (const Reply reply = accept(frame, claimed); reply != Reply::ok) return reply;
+            held.unlock();
+            const std::size_t piece = (count / pieces / piece_granule + 1) * piece_granule;
+            for (std::size_t begin = 0; begin < count; begin += piece) {
+                copy_in(inputs, slot, begin, std::min(count, begin + piece));
+                slot.announce(begin, std::min(count, begin + piece));
+            }
+            return Reply::ok;
+        }
+    }
+    copy_in(inputs, slot, 0, count);
+    slot.filled->store(static_cast<std::uint32_t>(count), std::memory_order_release);
+    const Lock held = lock();
+    return accept(frame, claimed);
+}
+
+}  // namespace sprat::pipeline

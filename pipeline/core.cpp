@@ -1,0 +1,122 @@
+// Construction, shutdown and the questions that a user can ask.
+#include "pipeline/core.hpp"
+
+#include "kernels/cuda/device.hpp"
+#include "pipeline/settings.hpp"
+
+namespace sprat::pipeline {
+
+Core::Core(Operation operation, const PipelineOptions& options, Callback callback,
+           const Environment* environment)
+    : operation_(std::move(operation)),
+      options_(checked(options, callback != nullptr)),
+      callback_(std::move(callback)),
+      environment_(environment != nullptr ? *environment : Environment{}),
+      pool_(operation_, options.capacity, options.depth),
+      slot_uses_(options.depth),
+      queued_(options.depth),
+      records_(options.depth + PipelineOptions::max_pending) {
+    for (int slot = options.depth - 1; slot >= 0; --slot) free_slots_.push_back(slot);
+    running_.reserve(options.depth);
+}
+
+void Core::start_threads() {
+    if (options_.backend != Backend::cpu && !options_.gpu && !environment_.make_runner) {
+        try {
+            callers_gpu_ = cuda::current_device();
+        } catch (const CudaError&) {
+            callers_gpu_ = 0;  // The worker meets the same error, and reports it.
+        }
+    }
+    try {
+        std::promise<void> warmed;
+        std::future<void> warm_up = warmed.get_future();
+        worker_ = std::thread(&Core::run_worker, shared_from_this(), std::move(warmed));
+        warm_up.get();
+        watchdog_ = std::thread(&Core::watch, shared_from_this());
+        configure_thread(watchdog_.native_handle(), "sprat-watchdog", options_, 1);
+    } catch (...) {
+        shut_down();
+        throw;
+    }
+}
+
+void Core::shut_down() {
+    stop(is_on_worker() ? StopMode::cancel : StopMode::drain, forever);
+    {
+        const Lock held = lock();
+        is_destroyed_ = true;
+        for_watchdog_.notify();
+    }
+    for (std::thread* thread : {&worker_, &watchdog_}) {
+        if (thread->get_id() == std::this_thread::get_id()) {
+            thread->detach();  // It owns a share of this object, and ends when the user's code
+                               // returns.
+        } else if (thread->joinable()) {
+            thread->join();
+        }
+    }
+}
+
+Lock Core::lock() {
+    Lock held(mutex_, std::defer_lock);
+    relock(held);
+    return held;
+}
+
+TimePoint Core::deadline_of(const Record& frame) const {
+    return std::min(frame.captured, TimePoint::max() - options_.deadline) + options_.deadline;
+}
+
+Duration Core::spin_time() const {
+    // Long enough to bridge the gap between dependent frames.
+    return options_.spin ? forever : std::chrono::microseconds(60);
+}
+
+Reply Core::await_frames(Lock& lock, std::uint64_t end, Duration timeout) {
+    if (is_on_worker() && flushed_ < end) return Reply::would_deadlock;
+    return await(
+        lock, progress_, after(Clock::now(), timeout), [&] { return flushed_ >= end; },
+        [] { return false; });
+}
+
+Reply Core::flush(Duration timeout) {
+    Lock held = lock();
+    return await_frames(held, accepted_, timeout);
+}
+
+Reply Core::stop(StopMode mode, Duration timeout) {
+    Lock held = lock();
+    is_stopping_ = true;
+    is_cancelling_ = is_cancelling_ || mode == StopMode::cancel;
+    for_worker_.notify();
+    wake_waiters();
+    return await_frames(held, accepted_, timeout);
+}
+
+Statistics Core::statistics() {
+    const Lock held = lock();
+    Statistics result = counts_;
+    result.accepted = accepted_;
+    result.pending = accepted_ - delivered_;
+    result.free_slots = static_cast<int>(free_slots_.size());
+    for (const Waiter* waiter = first_waiter_; waiter != nullptr; waiter = waiter->next) {
+        ++result.waiting_producers;
+    }
+    result.latency = latency_.percentiles();
+    result.queued = time_queued_.percentiles();
+    result.computing = time_computing_.percentiles();
+    return result;
+}
+
+std::string Core::fault() {
+    const Lock held = lock();
+    return fault_;
+}
+
+std::exception_ptr Core::last_exception() {
+    const Lock held = lock();
+    return last_exception_;
+}
+
+}  // namespace sprat::pipeline

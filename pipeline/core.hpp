@@ -1,0 +1,213 @@
+// The state that a pipeline's handle, threads and leases share.
+//
+// A frame takes a slot (admission.cpp), is launched and finished by the worker (worker.cpp) and is
+// handed to the user (delivery.cpp), while the watchdog reports misses (watchdog.cpp). One mutex
+// guards it all, and is never held during a copy, a back-end call or the user's code.
+#pragma once
+
+#include <future>
+#include <sprat/pipeline/runtime.hpp>
+#include <utility>
+
+#include "pipeline/histogram.hpp"
+#include "pipeline/runner.hpp"
+#include "pipeline/signal.hpp"
+#include "pipeline/slot_queue.hpp"
+
+namespace sprat::pipeline {
+
+class Core : public std::enable_shared_from_this<Core> {
+public:
+    using Callback = std::function<void(RuntimeResult&)>;
+
+    Core(Operation operation, const PipelineOptions& options, Callback callback,
+         const Environment* environment);
+
+    // core.cpp
+    void start_threads();
+    void shut_down();
+    Reply flush(Duration timeout);
+    Reply stop(StopMode mode, Duration timeout);
+    Statistics statistics();
+    std::string fault();
+    std::exception_ptr last_exception();
+    Backend backend() const { return backend_; }
+    const std::string& backend_reason() const { return backend_reason_; }
+    const SlotPool& pool() const { return pool_; }
+
+    // admission.cpp
+    RuntimeFrame acquire(std::size_t count, const FrameOptions& options, bool may_wait);
+    Reply submit(RuntimeFrame& frame);
+    /// With `claimed`, the frame is kept from `poll` and its sequence number is written there.
+    Reply submit(Span<const ArrayView> inputs, const FrameOptions& options,
+                 std::uint64_t* claimed = nullptr);
+    void release(int slot);
+
+    // delivery.cpp
+    RuntimeResult poll(Duration timeout);
+    RuntimeResult process(Span<const ArrayView> inputs, const FrameOptions& options);
+
+private:
+    static constexpr int no_slot = -1;
+
+    /// An accepted frame, until its delivery.
+    struct Record {
+        FrameReport report;
+        int slot = no_slot;  ///< Kept only by a frame that will have results.
+        TimePoint captured;
+        TimePoint accepted;
+        TimePoint started;
+        TimePoint finished;
+        bool is_finished = false;
+        bool has_missed = false;
+        bool is_claimed = false;   ///< A call to `process` waits for it.
+        bool is_orphaned = false;  ///< That call has given up.
+    };
+
+    struct SlotUse {
+        std::thread::id holder;      ///< While it is leased.
+        std::uint64_t sequence = 0;  ///< While it is in the pipeline.
+    };
+
+    /// A producer in line for a slot. It lives on that producer's stack.
+    struct Waiter {
+        Signal signal;
+        std::thread::id thread = std::this_thread::get_id();
+        int slot = no_slot;
+        Waiter* next = nullptr;
+    };
+
+    Lock lock();
+    TimePoint now() const { return environment_.now ? environment_.now() : Clock::now(); }
+    Record& record(std::uint64_t sequence) { return records_[sequence % records_.size()]; }
+    Record& record_in(int slot) { return record(slot_uses_[slot].sequence); }
+    TimePoint deadline_of(const Record& frame) const;
+    bool is_on_worker() const { return std::this_thread::get_id() == worker_id_; }
+    Duration spin_time() const;
+    Reply await_frames(Lock& lock, std::uint64_t end, Duration timeout);
+
+    /// Waits for `is_done()`. Gives up with `would_deadlock` when `is_stuck()` keeps holding; not
+    /// at once, as the caller may just have passed its lease or its polling to another thread.
+    template <class Done, class Stuck>
+    Reply await(Lock& lock, Signal& signal, TimePoint until, Done is_done, Stuck is_stuck);
+
+    /// Runs the user's code without the lock, and keeps what it throws.
+    template <class Function>
+    void call_user(Lock& lock, const Function& function);
+
+    // admission.cpp
+    Reply refusal() const;
+    Reply counted(Reply reply);
+    bool has_outcome_room() const;
+    int lend(std::thread::id holder);
+    void serve_waiters();
+    void wake_waiters();
+    void free_slot(int slot);
+    bool waits_only_for_caller();
+    Reply take_slot(Lock& lock, Duration timeout, int& slot);
+    Reply wait_for_slot(Lock& lock, Duration timeout, int& slot);
+    Reply check_inputs(Span<const ArrayView> inputs) const;
+    void copy_in(Span<const ArrayView> inputs, const Slot& slot, std::size_t begin,
+                 std::size_t end);
+    Reply accept(RuntimeFrame& frame, std::uint64_t* claimed);
+
+    // worker.cpp
+    std::unique_ptr<Runner> choose_runner();
+    void run_worker(std::promise<void> warmed);
+    void work(Runner& runner);
+    void start_next(Lock& lock, Runner& runner);
+    void await_running(Lock& lock, Runner& runner);
+    void finish(Record& frame, Outcome outcome);
+    void set_fault(const char* message);
+
+    // delivery.cpp
+    bool hand_on_finished(Lock& lock);
+    RuntimeResult deliver_next(Lock& lock);
+    void count_outcome(const Record& frame);
+    void retire_orphans();
+    bool next_waits_for_callers_poll();
+
+    // watchdog.cpp
+    void watch();
+    void report_miss(Lock& lock, const FrameId& frame);
+
+    const Operation operation_;
+    const PipelineOptions options_;
+    const Callback callback_;
+    const Environment environment_;
+    const SlotPool pool_;
+    Backend backend_ = Backend::cpu;
+    std::string backend_reason_;
+    std::optional<int> callers_gpu_;
+    std::thread worker_;
+    std::thread watchdog_;
+    std::thread::id worker_id_;
+
+    std::mutex mutex_;
+    Signal for_worker_;
+    Signal for_watchdog_;
+    Signal progress_;
+
+    std::vector<int> free_slots_;
+    std::vector<SlotUse> slot_uses_;
+    SlotQueue queued_;
+    std::vector<int> running_;  // Oldest first.
+    Waiter* first_waiter_ = nullptr;
+
+    // Sequence numbers, each the first that has not reached the stage. Records hold the
+    // undelivered.
+    std::vector<Record> records_;
+    std::uint64_t accepted_ = 0;
+    std::uint64_t ready_ = 0;
+    std::uint64_t delivered_ = 0;
+    std::uint64_t flushed_ = 0;  // Out of the callback, or announced to pollers.
+
+    std::thread::id poller_;
+    TimePoint watchdog_due_ = TimePoint::max();
+    bool is_stopping_ = false;
+    bool is_cancelling_ = false;
+    bool is_destroyed_ = false;
+    std::string fault_;
+    std::exception_ptr last_exception_;
+
+    Statistics counts_;
+    Histogram latency_;
+    Histogram time_queued_;
+    Histogram time_computing_;
+};
+
+template <class Done, class Stuck>
+Reply Core::await(Lock& lock, Signal& signal, TimePoint until, Done is_done, Stuck is_stuck) {
+    constexpr Duration look_every = std::chrono::milliseconds(50);
+    constexpr int looks_to_deadlock = 5;
+    TimePoint next_look = Clock::now() + look_every;
+    int stuck_looks = 0;
+    while (!is_done()) {
+        const TimePoint time = Clock::now();
+        if (time >= until) return Reply::timed_out;
+        if (time >= next_look) {
+            stuck_looks = is_stuck() ? stuck_looks + 1 : 0;
+            if (stuck_looks == looks_to_deadlock) return Reply::would_deadlock;
+            next_look = time + look_every;
+        }
+        signal.wait(lock, std::min(until, next_look), spin_time());
+    }
+    return Reply::ok;
+}
+
+template <class Function>
+void Core::call_user(Lock& lock, const Function& function) {
+    if (is_destroyed_) return;
+    lock.unlock();
+    try {
+        function();
+    } catch (...) {
+        std::exception_ptr exception = std::current_exception();
+        const std::lock_guard briefly(mutex_);
+        ++counts_.exceptions;
+        std::swap(last_exception_, exception);
+    }
+    relock(lock);
+}
+
+}  // namespace sprat::pipeline

@@ -1,0 +1,13 @@
+find_path(SPRAT_CONCURRENTQUEUE_INCLUDE_DIR concurrentqueue.h REQUIRED
+          PATH_SUFFIXES concurrentqueue concurrentqueue/moodycamel moodycamel)
+target_include_directories(sprat SYSTEM PRIVATE ${SPRAT_CONCURRENTQUEUE_INCLUDE_DIR})
+
+target_sources(sprat PRIVATE
+  pipeline/admission.cpp pipeline/copy_in.cpp pipeline/core.cpp pipeline/cpu_runner.cpp
+  pipeline/delivery.cpp pipeline/names.cpp pipeline/runtime.cpp pipeline/settings.cpp
+  pipeline/slot_pool.cpp pipeline/watchdog.cpp pipeline/worker.cpp)
+if(SPRAT_CUDA)
+  target_sources(sprat PRIVATE pipeline/cuda_resources.cpp pipeline/cuda_runner.cpp)
+else()
+  target_sources(sprat PRIVATE pipeline/cuda_absent.cpp)
+endif()

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Called by `./run lint`, which configures build/ first.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+[ -d build/lint ] || /usr/bin/python3 -m venv build/lint
+build/lint/bin/pip install -q --disable-pip-version-check -r scripts/lint-requirements.txt
+PATH=$PWD/build/lint/bin:$PATH
+
+sources() { git ls-files --cached --others --exclude-standard "$@"; }
+if [ "${1:-}" = --fix ]; then
+    sources '*.hpp' '*.cpp' '*.cu' '*.cuh' | xargs clang-format -i
+    exec ruff format
+fi
+
+sources '*.hpp' '*.cpp' '*.cu' '*.cuh' | xargs clang-format --dry-run -Werror
+ruff format --check
+ruff check
+sources '*.py' ':!tests' | xargs mypy
+
+echo "Compiling the mathematics as C++ for OpenCL"
+if grep -rn 'std::' include/sprat/math --exclude=platform.hpp; then exit 1; fi
+clang-15 -cl-std=clc++2021 -target spir64 -Wall -Werror -Wno-pass-failed -Iinclude -c -emit-llvm \
+    tests/math/opencl.clcpp -o build/opencl.bc
+
+echo "Running clang-tidy"
+tidy() { xargs -r -P "$(nproc)" -I{} clang-tidy --quiet {} "$@"; }
+flags=(-std=c++17 -I. -Iinclude -Ikernels/cpu/include -Ikernels/cuda/include -isystem /usr/include/eigen3)
+is_built() { grep -qF "\"file\": \"$PWD/$1\"" build/compile_commands.json; }
+sources '*.cpp' | while read -r file; do ! is_built "$file" || echo "$file"; done | tidy -p build
+sources '*absent.cpp' | tidy -- "${flags[@]}"
+if nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:.*=\(.*nvcc\)$/\1/p' build/CMakeCache.txt) && [ -n "$nvcc" ]; then
+    toolkit=$(dirname "$(dirname "$nvcc")")
+    sources '*.cu' | tidy -- "${flags[@]}" -xcuda --cuda-path="$toolkit" --cuda-gpu-arch=sm_90 \
+        --cuda-device-only -nocudalib -Wno-unknown-cuda-version -isystem "$toolkit/include/cccl"
+fi
+echo "Lint is clean"

@@ -1,0 +1,64 @@
+find_package(Catch2 REQUIRED)
+
+add_library(sprat_test_support STATIC support/main.cpp support/target.cpp pipeline/rig.cpp)
+sprat_configure(sprat_test_support)
+target_link_libraries(sprat_test_support PUBLIC sprat_support Catch2::Catch2)
+
+add_executable(sprat-tests
+  math/eigh_test.cpp math/families.cpp math/one_matrix_test.cpp math/solve_test.cpp
+  kernels/batch_test.cpp kernels/layout_test.cpp kernels/refusal_test.cpp
+  pipeline/deadline_test.cpp pipeline/frames_test.cpp pipeline/misuse_test.cpp
+  pipeline/overload_test.cpp pipeline/polling_test.cpp pipeline/settings_test.cpp
+  pipeline/stop_test.cpp)
+sprat_configure(sprat-tests)
+target_link_libraries(sprat-tests PRIVATE sprat_test_support)
+# Tests spend their time in the library, so quick compilation matters more.
+target_compile_options(sprat-tests PRIVATE -O1)
+target_compile_options(sprat_test_support PRIVATE -O1)
+
+add_executable(sprat-scenarios pipeline/process_scenarios.cpp)
+sprat_configure(sprat-scenarios)
+target_link_libraries(sprat-scenarios PRIVATE sprat Threads::Threads)
+
+if(SPRAT_CUDA)
+  add_library(sprat_test_kernels STATIC support/test_kernels.cu)
+  sprat_configure(sprat_test_kernels)
+  target_link_libraries(sprat_test_kernels PUBLIC sprat_support CUDA::cudart_static)
+  target_sources(sprat-tests PRIVATE kernels/cuda_test.cpp pipeline/cuda_test.cpp)
+  target_link_libraries(sprat-tests PRIVATE sprat_test_kernels)
+  target_link_libraries(sprat-scenarios PRIVATE sprat_test_kernels)
+endif()
+
+# A hang fails by its timeout. Without a GPU, the cuda tests exit with 77.
+function(sprat_add_test backend name)
+  add_test(NAME ${backend}/${name} COMMAND ${ARGN})
+  set_tests_properties(${backend}/${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
+    ENVIRONMENT "SPRAT_TEST_BACKEND=${backend};SPRAT_TEST_SCENARIO=${name};TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
+endfunction()
+
+sprat_add_test(cpu suite sprat-tests "~[gpu]")
+sprat_add_test(cuda suite sprat-tests "[gpu],[backend]")
+foreach(backend cpu cuda)
+  foreach(scenario static exit_in_flight exit_from_callback hostile_scheduler paused)
+    sprat_add_test(${backend} ${scenario} sprat-scenarios)
+  endforeach()
+endforeach()
+sprat_add_test(cuda sticky_error sprat-scenarios)
+
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  return()  # The rest replace malloc, or test other builds.
+endif()
+
+add_executable(sprat-allocation-tests pipeline/allocation_test.cpp)
+sprat_configure(sprat-allocation-tests)
+target_link_libraries(sprat-allocation-tests PRIVATE sprat_test_support ${CMAKE_DL_LIBS})
+sprat_add_test(cpu allocation sprat-allocation-tests)
+sprat_add_test(cuda allocation sprat-allocation-tests "[backend]")
+
+# Debian's NumPy belongs to Debian's interpreter, which may not be the first on the path.
+find_program(SPRAT_PYTHON python3 HINTS /usr/bin REQUIRED)
+foreach(folder demo package)
+  sprat_add_test(cpu ${folder} ${CMAKE_COMMAND} -E env SPRAT_BUILD=${PROJECT_BINARY_DIR}
+    ${SPRAT_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
+endforeach()
+set_tests_properties(cpu/package PROPERTIES TIMEOUT 900)

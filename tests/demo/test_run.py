@@ -1,0 +1,146 @@
+"""`sprat run`, against NumPy."""
+
+import io
+
+import numpy as np
+import pytest
+
+RNG = np.random.default_rng(5)
+
+
+def regular(*batch, n=3):
+    return RNG.standard_normal((*batch, n, n)) + 5 * np.eye(n)
+
+
+def npy_bytes(array, version=None):
+    file = io.BytesIO()
+    np.lib.format.write_array(file, array, version)
+    return file.getvalue()
+
+
+def with_header(text):
+    return b"\x93NUMPY\1\0" + len(text).to_bytes(2, "little") + text.encode() + bytes(72)
+
+
+def claiming(shape):
+    return with_header(f"{{'descr': '<f8', 'fortran_order': False, 'shape': {shape}, }}")
+
+
+@pytest.fixture
+def run(program, tmp_path):
+    """Saves the inputs, which are arrays or the bytes of files, and runs an operation on them."""
+
+    def run_on(op, *inputs, options=()):
+        names = ["a.npy", "b.npy"][: len(inputs)]
+        for name, value in zip(names, inputs, strict=True):
+            (tmp_path / name).write_bytes(value if isinstance(value, bytes) else npy_bytes(value))
+        done = program("sprat", "run", op, *names, "--out", "out", *options)
+        return done, {path.stem: np.load(path) for path in (tmp_path / "out").glob("*")}
+
+    return run_on
+
+
+def assert_refused(done, outputs, *causes):
+    assert done.returncode == 2
+    assert len(done.stderr.splitlines()) == 1
+    assert all(cause in done.stderr for cause in causes), done.stderr
+    assert not outputs
+
+
+@pytest.mark.parametrize("dtype", ["<f2", "<f4", ">f4", ">f8", "i1", "u1", ">i2", "<u4", ">i8"])
+@pytest.mark.parametrize(("order", "version"), [("C", (1, 0)), ("F", (2, 0)), ("F", (3, 0))])
+def test_every_way_to_save_gives_the_same_inverse(run, dtype, order, version):
+    offset = 0 if "u" in dtype else 3
+    a = (RNG.integers(0, 7, (4, 5, 3, 3)) - offset + 20 * np.eye(3)).astype(dtype, order=order)
+    _, outputs = run("invert", npy_bytes(a, version))
+    assert outputs["x"].dtype == (np.float32 if dtype[-2:] in ("f2", "f4") else np.float64)
+    np.testing.assert_allclose(outputs["x"], np.linalg.inv(a.astype(float)), atol=1e-7)
+
+
+@pytest.mark.parametrize("batch", [(), (0,), (2, 0, 3), (1,), (2, 3, 4), (20_001,)])
+def test_outputs_keep_the_batch_dimensions(run, batch):
+    a = regular(*batch)
+    _, outputs = run("eigh", a)
+    assert outputs["status"].shape == batch
+    assert outputs["status"].dtype == np.uint8
+    assert outputs["vectors"].shape == a.shape
+    np.testing.assert_allclose(outputs["values"], np.linalg.eigvalsh(a), atol=1e-13)
+
+
+@pytest.mark.parametrize("columns", [(), (1,), (2,), (3,), (64,)])
+def test_b_is_a_vector_or_a_matrix_and_types_are_promoted(run, columns):
+    a, b = regular(3).astype(np.float32), RNG.standard_normal((3, 3, *columns))
+    _, outputs = run("invert_multiply", a, b)
+    assert outputs["x"].shape == b.shape
+    np.testing.assert_allclose(a @ np.atleast_3d(outputs["x"]), np.atleast_3d(b), atol=1e-13)
+
+
+def test_failed_items_are_counted_and_the_exit_status_is_zero(run):
+    a = regular(4)
+    a[1], a[2, 0, 0] = 1, np.inf
+    done, outputs = run("invert", a, options=["--backend", "cpu", "--threads", 2])
+    assert done.returncode == 0
+    assert done.stdout.startswith("backend: cpu")
+    assert done.stdout.splitlines()[1:] == ["ok: 2", "non_finite: 1", "singular: 1"]
+    assert outputs["status"].tolist() == [0, 2, 1, 0]
+    assert np.isnan(outputs["x"][1:3]).all()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty"),
+        (b"1,2,3\n4,5,6\n", "not a .npy file"),
+        (b"PK\3\4" + bytes(30), ".npz"),
+        (npy_bytes(regular(4))[:7], "truncated"),
+        (npy_bytes(regular(4))[:40], "truncated"),
+        (npy_bytes(regular(4))[:-1], "truncated"),
+        (b"\x93NUMPY\4\0" + bytes(200), "version"),
+        (b"\x93NUMPY\2\0\xff\xff\xff\xff", "claims"),
+        (claiming("(99999999999, 3, 3)"), "claims"),
+        (claiming(f"({2**62}, {2**62}, 3, 3)"), "claims"),
+        (claiming("(-1, 3, 3)"), "malformed"),
+        (with_header("{'descr': '<f8', 'fortran_order': False, 'shape': (1, 3"), "malformed"),
+        (np.array([["a", "b"], ["c", "d"]]), "not numeric"),
+        (np.array([[None, 1], [2, 3]]), "not numeric"),
+        (np.eye(3, dtype=bool), "not numeric"),
+        (np.zeros((3, 3), [("x", "f4")]), "records"),
+        (np.eye(3, dtype=np.longdouble), "not supported"),
+        (np.ones(9), "no matrices"),
+        (np.ones((4, 3, 2)), "cannot take 3x2"),
+        (np.ones((4, 0, 0)), "cannot take 0x0"),
+        (np.eye(65), "cannot take 65x65"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_named_with_its_cause(run, content, cause):
+    assert_refused(*run("invert", content), "a.npy", cause)
+
+
+@pytest.mark.parametrize("shape", [(5, 3, 3), (4, 2, 3), (4, 3, 65), (4, 3, 0), (4,), (4, 1, 3, 3)])
+def test_a_b_that_does_not_fit_is_refused(run, shape):
+    assert_refused(*run("invert_multiply", regular(4), np.ones(shape)), "b.npy")
+
+
+def test_bad_usage_is_refused(run, program):
+    assert_refused(*run("invert_multiply", regular(4)), "two files")
+    assert_refused(*run("invert", regular(4), regular(4)), "one file")
+    assert_refused(*run("inverse", regular(4)), "inverse", "eigh")
+    assert_refused(program("sprat", "run", "eigh", "x.npy", "--out", "o"), {}, "x.npy", "No such")
+    assert_refused(program("sprat", "run", "eigh", "a.npy", "--out", "a.npy/o"), {}, "a.npy/o")
+    assert_refused(program("sprat"), {}, "run or demo")
+
+
+def test_cuda_is_used_or_refused_but_never_replaced(run, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert_refused(*run("invert", regular(4), options=["--backend", "cuda"]), "CUDA")
+
+
+def test_a_failed_write_keeps_earlier_results(run, program, tmp_path):
+    _, earlier = run("invert", regular(2))
+    (tmp_path / "out/status.npy").unlink()
+    (tmp_path / "out/status.npy").mkdir()
+    np.save(tmp_path / "a.npy", regular(3))
+    assert program("sprat", "run", "invert", "a.npy", "--out", "out").returncode == 2
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["status.npy", "x.npy"]
+    np.testing.assert_array_equal(np.load(tmp_path / "out/x.npy"), earlier["x"])

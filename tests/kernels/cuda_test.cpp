@@ -1,0 +1,72 @@
+#include "bench/replay.hpp"
+#include "demo/support/check.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/target.hpp"
+#include "tests/support/test_kernels.hpp"
+
+namespace sprat::test {
+
+TEST_CASE("one-matrix calls in a user's kernel meet the contract", "[gpu]") {
+    for_each_kernel(200, [](demo::Job& job) {
+        add_hard_items(job);
+        const demo::DeviceJob device(job);
+        if (!launch_one_matrix_calls(job.operation(), device)) return;
+        device.download(job);
+        CHECK(demo::worst_error(job) <= demo::error_bound(job.operation().name));
+    });
+}
+
+TEST_CASE("dependent batch calls can be captured, and each sees the last one's output", "[gpu]") {
+    constexpr int calls = 6;
+    demo::Job expected = demo::generate_job("invert", ScalarType::float32, 3, 3, 50'000);
+    demo::Job job = expected;
+    const demo::DeviceJob device(job);
+    const std::vector<ArrayView> back{device.operands()[1], device.operands()[0]};
+    const pipeline::Stream stream = pipeline::make_stream(0);
+    const auto run_chain = [&](bool synchronises) {
+        for (int call = 0; call < calls; ++call) {
+            batch::run(Cuda{stream.get()}, job.operation(),
+                       call % 2 == 0 ? device.operands() : back, device.status());
+            if (synchronises) cudaStreamSynchronize(stream.get());
+        }
+    };
+    run_chain(true);
+    run_chain(true);
+    device.download(expected);
+
+    demo::copy_bytes(device.operands()[0].data, job.operand(0).data,
+                     job.count() * sizeof(Matrix<float, 3>));
+    const bench::Replay replay(stream.get(), [&] { run_chain(false); });
+    CHECK(replay.is_graph());
+    replay.run();
+    device.download(job);
+    CHECK(same_results(expected, 0, job, 0, job.count()));
+}
+
+TEST_CASE("a batch call returns while its stream is busy", "[gpu][concurrent]") {
+    demo::Job job = demo::generate_job("eigh", ScalarType::float32, 3, 3, 1000);
+    const demo::DeviceJob device(job);
+    const pipeline::Stream stream = pipeline::make_stream(0);
+    const auto call = [&] {
+        batch::run(Cuda{stream.get()}, job.operation(), device.operands(), device.status());
+    };
+    call();
+    cudaStreamSynchronize(stream.get());
+    const GpuHog hog;
+    call();
+    CHECK(cudaStreamQuery(stream.get()) == cudaErrorNotReady);
+}
+
+TEST_CASE("ordinary host memory is refused by the GPU, whatever its view says", "[gpu]") {
+    demo::Job job = demo::generate_job("invert", ScalarType::float32, 3, 3, 10);
+    const demo::DeviceJob device(job);
+    std::vector<ArrayView> views = device.operands();
+    views[0].data = job.operand(0).data;
+    CHECK_THROWS_WITH(batch::run(Cuda{}, job.operation(), views, device.status()),
+                      mentions("'a' is in host memory"));
+    CHECK_THROWS_WITH(batch::run(Cuda{}, job.operation(), device.operands(), job.status()),
+                      mentions("'status' is in host memory"));
+    CHECK(cudaDeviceSynchronize() == cudaSuccess);
+}
+
+}  // namespace sprat::test

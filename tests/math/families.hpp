@@ -1,0 +1,51 @@
+// Seeded matrices of the kinds that break shortcuts.
+#pragma once
+
+#include <Eigen/Dense>
+#include <functional>
+#include <random>
+
+#include "tests/support/target.hpp"
+
+namespace sprat::test {
+
+using Dense = Eigen::MatrixXd;
+
+class Families {
+public:
+    Families(ScalarType scalar, int size) : scalar_(scalar), size_(size) {}
+
+    int size() const { return size_; }
+    double epsilon() const { return scalar_ == ScalarType::float32 ? 0x1p-23 : 0x1p-52; }
+    /// Near either end of the exponent range, with room for an inverse.
+    double extreme() const { return scalar_ == ScalarType::float32 ? 1e30 : 1e290; }
+
+    double uniform(double low, double high);
+    Dense gaussian(int rows, int cols);
+    Dense small_integers(int rows, int cols);
+    Dense orthogonal();
+    /// Values whose ratio is up to the 1e-3/ε that must be accepted, in clusters or spread out, at
+    /// any scale.
+    Eigen::VectorXd hard_spectrum();
+    Dense symmetric(const Eigen::VectorXd& values);
+    /// A well-conditioned correlation matrix, with entries of widely different size.
+    Dense correlation();
+    /// Standard deviations up to 10^±decades.
+    Eigen::VectorXd units(double decades);
+
+    /// A job whose A comes from `make`, and whose B is A times a Gaussian matrix.
+    demo::Job job(std::string_view operation, int columns, const std::function<Dense()>& make);
+
+private:
+    ScalarType scalar_;
+    int size_;
+    std::mt19937 random_{2027};
+};
+
+/// Calls `check` for every target, scalar type and size.
+void for_each_family(const std::function<void(const Target&, Families&)>& check);
+
+Dense item_of(const ArrayView& view, std::size_t item);
+std::size_t count_status(const demo::Job& job, Status status);
+
+}  // namespace sprat::test

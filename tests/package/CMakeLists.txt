@@ -1,0 +1,13 @@
+# A user's project, which takes Sprat from a prefix or, given SPRAT_SOURCE, from its sources.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES CXX)
+if(SPRAT_SOURCE)
+  add_subdirectory(${SPRAT_SOURCE} sprat)
+else()
+  find_package(sprat 0.1 REQUIRED)
+endif()
+foreach(source IN LISTS EXAMPLES)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE sprat::sprat)
+endforeach()

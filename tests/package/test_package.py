@@ -1,0 +1,66 @@
+"""Sprat as a user's build sees it."""
+
+import re
+import subprocess
+
+import pytest
+
+
+def output(*command):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def build_documented_programs(root, folder, *options):
+    """Builds every whole program in the README and the docs; the README's is `example0`."""
+    pages = [root / "README.md", *sorted((root / "docs").glob("*.md"))]
+    blocks = re.findall(r"```cpp\n(.*?)```", "".join(map(lambda p: p.read_text(), pages)), re.S)
+    sources = []
+    for block in (block for block in blocks if "int main" in block):
+        sources.append(folder / f"example{len(sources)}.cpp")
+        sources[-1].write_text(block)
+    examples = "-DEXAMPLES=" + ";".join(map(str, sources))
+    output("cmake", "-G", "Ninja", "-S", root / "tests/package", "-B", folder, examples, *options)
+    output("cmake", "--build", folder)
+    return [output(source.with_suffix("")) for source in sources]
+
+
+def test_documented_programs_run_against_a_moved_installation(root, build, tmp_path):
+    output("cmake", "--install", build, "--prefix", tmp_path / "first")
+    prefix = (tmp_path / "first").rename(tmp_path / "second")
+    printed = build_documented_programs(root, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    assert printed[0] == "on_time: x = 0.5\n"
+    assert output(prefix / "bin/sprat", "--version").startswith("sprat")
+
+
+def test_documented_programs_run_with_sprat_as_a_subdirectory_without_cuda(root, tmp_path):
+    options = (f"-DSPRAT_SOURCE={root}", "-DSPRAT_CUDA=OFF")
+    assert build_documented_programs(root, tmp_path, *options)[0] == "on_time: x = 0.5\n"
+    assert not list(tmp_path.rglob("sprat-tests"))
+
+
+def test_each_public_header_compiles_alone(root):
+    headers = sorted((root / "include").rglob("*.hpp"))
+    assert headers
+    output("c++", "-std=c++17", "-fsyntax-only", "-w", f"-I{root}/include", "-xc++", *headers)
+
+
+def test_fast_math_is_refused_for_one_matrix_calls_only(root):
+    def errors(body):
+        command = ["c++", "-std=c++17", "-ffast-math", "-fsyntax-only", f"-I{root}/include"]
+        source = f"#include <sprat/sprat.hpp>\nvoid f(sprat::Matrix<float, 3> a) {{ {body} }}"
+        done = subprocess.run([*command, "-xc++", "-"], input=source, text=True, stderr=-1)
+        return done.stderr
+
+    assert "-ffast-math" in errors("sprat::invert(a);")
+    assert not errors("sprat::Pipeline pipeline(sprat::ops::Invert<float, 3>{});")
+
+
+@pytest.mark.parametrize("name", ["avx2", "avx512"])
+def test_wide_objects_share_no_inline_code_with_other_paths(build, name):
+    objects = list(build.glob(f"CMakeFiles/sprat_{name}*.dir/**/*.o"))
+    if not objects:
+        pytest.skip("not an x86-64 build")
+    symbols = output("nm", "--demangle", "--defined-only", *objects).splitlines()
+    assert not [line for line in symbols if " W " in line and f"::{name}::" not in line]

@@ -1,0 +1,164 @@
+// Real back ends and the real clock.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <sprat/sprat.hpp>
+#include <thread>
+
+#include "tests/pipeline/rig.hpp"
+#include "tests/support/backend.hpp"
+#include "tests/support/target.hpp"
+
+namespace sprat::test {
+namespace {
+
+Duration processor_time() {
+    timespec time{};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+}  // namespace
+
+TEST_CASE("frames of any count give the bits of a batch call, with no stale tail", "[backend]") {
+    constexpr std::size_t capacity = 700;
+    for_each_kernel(capacity + 40, [](demo::Job& expected) {
+        add_hard_items(expected);
+        targets().back().run(expected);
+        RuntimePipeline pipeline(expected.operation(), options_for_backend(capacity));
+        std::vector<ArrayView> inputs;
+        std::size_t first = 0;
+        for (const std::size_t count : {700, 0, 1, 31, 33, 699, 127, 128, 129, 700, 2}) {
+            CAPTURE(count);
+            expected.inputs(++first, count, inputs);
+            const RuntimeResult result = pipeline.process(inputs);
+            REQUIRE(result.outcome == Outcome::on_time);
+            REQUIRE(result.status().size() == count);
+            demo::Job actual(expected.operation(), count);
+            actual.store_results(result, 0, 0, count);
+            CHECK(same_results(expected, first, actual, 0, count));
+            CHECK(result.failed_items +
+                      std::count(result.status().begin(), result.status().end(), Status::ok) ==
+                  count);
+        }
+        expected.inputs(0, capacity + 1, inputs);
+        CHECK(pipeline.process(inputs).reply() == Reply::over_capacity);
+    });
+}
+
+TEST_CASE("a flood of frames from several producers keeps every result its own", "[backend]") {
+    PipelineOptions options = options_for_backend(20'000);
+    options.spin = GENERATE(false, true);
+    options.cpu_threads = options.spin ? 1 : 2;
+    std::uint64_t own = 0;
+    RuntimePipeline pipeline(tagged_operation(), options, [&](const RuntimeResult& result) {
+        own += is_own_result(result) ? 1 : 0;
+    });
+    const auto produce = [&](std::uint64_t first_tag) {
+        for (std::uint64_t tag = first_tag; tag < first_tag + 150; ++tag) {
+            submit_tagged(pipeline, tag * 7919 % 20'001, {tag});
+            if (tag % 3 == 0) pipeline.flush();
+        }
+    };
+    produce(0);
+    std::future<void> other = std::async(std::launch::async, produce, 1000);
+    produce(2000);
+    other.get();
+    pipeline.flush();
+    CHECK(own == 450);
+    CHECK(pipeline.statistics().on_time == 450);
+}
+
+TEST_CASE("a producer that stalls in the middle of its copy only delays its frame", "[backend]") {
+    constexpr std::size_t count = 4096;
+    constexpr std::size_t bytes = count * sizeof(Item);
+    static Item* items = nullptr;
+    items = static_cast<Item*>(
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    RuntimePipeline pipeline(tagged_operation(), options_for_backend(count));
+    CHECK(process_tagged(pipeline, count, {1}));
+
+    // The second half of the input faults, and the handler takes its time.
+    std::copy_n(tagged_items(2, count).begin(), count, items);
+    mprotect(items + count / 2, bytes / 2, PROT_NONE);
+    struct sigaction stall{};
+    struct sigaction usual{};
+    stall.sa_handler = [](int /*signal*/) {
+        usleep(20'000);
+        mprotect(items, bytes, PROT_READ);
+    };
+    sigaction(SIGSEGV, &stall, &usual);
+    const std::array inputs{view(items, count, Memory::host).array()};
+    const RuntimeResult result = pipeline.process(inputs, {2});
+    sigaction(SIGSEGV, &usual, nullptr);
+    munmap(items, bytes);
+    CHECK(result.latency >= 20ms);
+    CHECK(result.outcome == Outcome::on_time);
+    CHECK(is_own_result(result));
+}
+
+TEST_CASE("the typed pipeline fills in place, copies any layout and tags results", "[backend]") {
+    using Op = ops::InvertMultiply<float, 2, 1>;
+    std::vector<float> seen;
+    Pipeline pipeline(Op{}, options_for_backend(4), [&](const auto& result) {
+        seen.push_back(static_cast<float>(result.tag));
+        for (const Vector<float, 2>& x : result.output()) seen.push_back(x[0]);
+    });
+    Frame<Op> frame = pipeline.acquire(1, {7});
+    frame.input<0>()[0] = {2, 0, 0, 1};
+    frame.input<1>()[0] = {6, 0};
+    CHECK(frame.submit() == Reply::ok);
+
+    const std::array<float, 4> column_major{1, 0, 2, 1};
+    const std::vector<Vector<float, 2>> b{{7, 1}, {9, 1}};
+    const auto one_for_all = [&](std::size_t count) {
+        return view<2, 2>(column_major.data(), count, Memory::host, {0, 1, 2});
+    };
+    CHECK(pipeline.submit(one_for_all(2), view(b), {8}) == Reply::ok);
+    CHECK(pipeline.submit(one_for_all(1), view(b)) == Reply::count_mismatch);
+    CHECK(pipeline.flush() == Reply::ok);
+    CHECK(seen == std::vector<float>{7, 3, 8, 5, 7});
+
+    Pipeline blocking(ops::Eigh<float, 2>{}, options_for_backend(4));
+    const std::vector<Matrix<float, 2>> a{{5, 0, 0, 3}};
+    const auto result = blocking.process(view(a));
+    CHECK(result.output<0>()[0][0] == 3);
+    CHECK(result.output<1>()[0](1, 0) == 1);
+    CHECK(result.input()[0][0] == 5);
+}
+
+TEST_CASE("default buffers for 4000 items stay under 4 MB", "[backend]") {
+    PipelineOptions options;
+    options.backend = backend();
+    CHECK(options.capacity >= 4000);
+    CHECK(Pipeline(ops::InvertMultiply<double, 4>{}, options).buffer_bytes() < 4'000'000);
+}
+
+TEST_CASE("at 1 kHz the median latency from the scheduled time is far inside the deadline",
+          "[backend][timed]") {
+    PipelineOptions options = options_for_backend(4000);
+    options.deadline = 100ms;
+    RuntimePipeline pipeline(tagged_operation(), options, [](const RuntimeResult&) {});
+    const TimePoint start = Clock::now();
+    for (std::uint64_t frame = 0; frame < 500; ++frame) {
+        const TimePoint due = start + frame * 1ms;
+        std::this_thread::sleep_until(due);
+        REQUIRE(submit_tagged(pipeline, 4000, {frame, due}) == Reply::ok);
+    }
+    pipeline.flush();
+    const Statistics counts = pipeline.statistics();
+    CHECK(counts.on_time + counts.late == 500);
+    CHECK(counts.misses == counts.late);
+    CHECK(counts.latency.p50 < 50ms);
+}
+
+TEST_CASE("an idle pipeline sleeps", "[backend][timed]") {
+    RuntimePipeline pipeline(tagged_operation(), options_for_backend(10));
+    CHECK(process_tagged(pipeline, 10, {}));
+    const Duration before = processor_time();
+    std::this_thread::sleep_for(500ms);
+    CHECK(processor_time() - before < 50ms);
+}
+
+}  // namespace sprat::test
