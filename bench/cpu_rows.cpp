@@ -6,9 +6,10 @@
 namespace sprat::bench {
 namespace {
 
+template <bool IsColumnMajor>
 Measurement measure_batch(const Problem& problem) {
     demo::Job ours = problem.generate();
-    const std::vector<ArrayView> operands = ours.operands();
+    const std::vector<ArrayView> operands = IsColumnMajor ? as_column_major(ours.operands()) : ours.operands();
     const demo::Job theirs = ours;
     std::vector<void*> pointers;
     for (const ArrayView& view : theirs.operands()) pointers.push_back(view.data);
@@ -19,7 +20,7 @@ Measurement measure_batch(const Problem& problem) {
             return time_us([&] { batch::run(Cpu{}, ours.operation(), operands, ours.status()); });
         },
         {{peer.name, [&] { return time_us([&] { peer.run(pointers.data(), problem.count); }); }}});
-    verify_sprat(ours);
+    verify_sprat(ours, IsColumnMajor);
     verify_peer(peer.name, theirs);
     return result;
 }
@@ -30,14 +31,15 @@ std::vector<Row> cpu_rows() {
     std::vector<Row> rows;
     for (const char* operation : {"invert", "invert_multiply", "eigh"}) {
         for (const ScalarType scalar : {ScalarType::float32, ScalarType::float64}) {
-            for (const int size : {2, 3, 4}) {
+            for (const int size : {2, 3, 4, 6, 7}) {
                 rows.push_back(
-                    make_row("cpu/batch", {operation, scalar, size, 4000}, measure_batch));
+                    make_row("cpu/batch", {operation, scalar, size, 4000}, measure_batch<false>));
             }
         }
+        rows.push_back(make_row("cpu/column_major", {operation, ScalarType::float32, 3, 4000}, measure_batch<true>));
         for (const std::size_t count : {100, 1'000'000}) {
             rows.push_back(
-                make_row("cpu/batch", {operation, ScalarType::float32, 3, count}, measure_batch));
+                make_row("cpu/batch", {operation, ScalarType::float32, 3, count}, measure_batch<false>));
         }
     }
     return rows;

@@ -4,7 +4,6 @@
 #include "bench/frame_timer.hpp"
 #include "bench/replay.hpp"
 #include "bench/vendor_peers.hpp"
-#include "kernels/cuda/device.hpp"
 
 namespace sprat::bench {
 namespace {
@@ -24,7 +23,7 @@ public:
           down_(pinned()) {
         job_.inputs(0, job_.count(), inputs_);
         copy_in();
-        replay_.emplace(peers.stream(), [this] { enqueue(); });
+        replay_ = std::make_unique<Replay>(peers.stream(), [this] { enqueue(); });
     }
 
     std::string name() const { return routine_.name + (replay_->is_graph() ? ", in a graph" : ""); }
@@ -89,7 +88,7 @@ private:
     std::vector<int> info_;
     demo::DeviceMemory up_;
     demo::DeviceMemory down_;
-    std::optional<Replay> replay_;
+    std::unique_ptr<Replay> replay_;
 };
 
 template <FrameTimes (FrameTimer::*Submit)(), double (FrameTimes::*Span)() const>
@@ -152,12 +151,13 @@ Measurement measure_chain(const Problem& problem) {
 }
 
 /// Resident data, against a copy that moves as many bytes.
+template <bool IsColumnMajor>
 Measurement measure_batch(const Problem& problem) {
     constexpr int calls = 10;
     Job job = problem.generate();
     const demo::DeviceJob device(job);
     std::size_t bytes = job.count();
-    for (const ArrayView& view : job.operands()) bytes += view.count * view.type.bytes();
+    for (const ArrayView& view : job.operands()) bytes += view.count() * view.type.bytes();
     const demo::DeviceMemory source = demo::allocate_on_device(bytes / 2);
     const demo::DeviceMemory target = demo::allocate_on_device(bytes / 2);
     const pipeline::Stream stream = pipeline::make_stream(0);
@@ -168,8 +168,9 @@ Measurement measure_batch(const Problem& problem) {
                }) /
                calls;
     };
+    const std::vector<ArrayView> operands = IsColumnMajor ? as_column_major(device.operands()) : device.operands();
     const auto compute = [&] {
-        batch::run(Cuda{stream.get()}, job.operation(), device.operands(), device.status());
+        batch::run(Cuda{stream.get()}, job.operation(), operands, device.status());
     };
     const auto copy = [&] {
         check(cudaMemcpyAsync(target.get(), source.get(), bytes / 2, cudaMemcpyDeviceToDevice,
@@ -179,19 +180,13 @@ Measurement measure_batch(const Problem& problem) {
     Measurement result = race([&] { return per_call(compute); },
                               {{"device copy of as many bytes", [&] { return per_call(copy); }}});
     device.download(job);
-    verify_sprat(job);
+    verify_sprat(job, IsColumnMajor);
     return result;
 }
 
 }  // namespace
 
 std::vector<Row> cuda_rows() {
-    try {
-        cuda::current_device();
-    } catch (const CudaError& error) {
-        std::fprintf(stderr, "The cuda rows are skipped: %s\n", error.what());
-        return {};
-    }
     constexpr ScalarType f32 = ScalarType::float32;
     constexpr ScalarType f64 = ScalarType::float64;
     constexpr auto frame = measure_frames<&FrameTimer::submit, &FrameTimes::frame_us>;
@@ -208,8 +203,10 @@ std::vector<Row> cuda_rows() {
         for (const std::size_t count : {100, 4000, 100'000}) {
             rows.push_back(make_row("cuda/trip", {operation, f32, 3, count}, trip));
         }
-        rows.push_back(make_row("cuda/batch", {operation, f32, 3, 1 << 24}, measure_batch));
-        rows.push_back(make_row("cuda/batch", {operation, f64, 4, 1 << 21}, measure_batch));
+        rows.push_back(make_row("cuda/batch", {operation, f32, 3, 1 << 24}, measure_batch<false>));
+        rows.push_back(make_row("cuda/column_major", {operation, f32, 3, 1 << 24}, measure_batch<true>));
+        rows.push_back(make_row("cuda/batch", {operation, f64, 4, 1 << 21}, measure_batch<false>));
+        for (const int size : {6, 7, 8}) rows.push_back(make_row("cuda/frame", {operation, f32, size, 4000}, frame));
     }
     rows.push_back(make_row("cuda/chain", {"invert", f32, 3, 4000}, measure_chain));
     for (Problem problem : {Problem{"invert_multiply", f32, 3, 0}, Problem{"eigh", f32, 3, 0},

@@ -65,9 +65,13 @@ struct Loops {
 
 template <class Scalar>
 EigenPeer peer_of_size(std::string_view operation, int size) {
-    return size == 2   ? Loops<Scalar, 2>::peer(operation)
-           : size == 3 ? Loops<Scalar, 3>::peer(operation)
-                       : Loops<Scalar, 4>::peer(operation);
+    switch (size) {
+        case 2: return Loops<Scalar, 2>::peer(operation);
+        case 3: return Loops<Scalar, 3>::peer(operation);
+        case 4: return Loops<Scalar, 4>::peer(operation);
+        case 6: return Loops<Scalar, 6>::peer(operation);
+        default: return Loops<Scalar, 7>::peer(operation);
+    }
 }
 
 }  // namespace

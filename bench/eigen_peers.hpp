@@ -10,7 +10,7 @@ struct EigenPeer {
     void (*run)(void* const* operands, std::size_t count);
 };
 
-/// The fastest way that Eigen has; for 4×4 inverses, the fastest that pivots.
+/// The fastest way that Eigen has; for inverses from 4×4 up, the fastest that pivots. Sizes are 2, 3, 4, 6 and 7.
 EigenPeer eigen_peer(std::string_view operation, ScalarType scalar, int size);
 
 }  // namespace sprat::bench

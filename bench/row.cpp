@@ -5,6 +5,7 @@
 #include <sprat/error.hpp>
 
 #include "demo/support/check.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace sprat::bench {
 namespace {
@@ -30,15 +31,24 @@ void run_burst(const std::function<double()>& run, std::vector<double>& times) {
 
 demo::Job Problem::generate() const {
     constexpr std::size_t distinct_items = 65521;
-    return demo::generate_job(operation, scalar, size, size, std::min(count, distinct_items))
-        .repeated(count);
+    const demo::Sizes sizes = operation == "kalman_update" ? demo::Sizes{size, other} : demo::Sizes{other, size};
+    return demo::generate_job(operation, scalar, sizes, std::min(count, distinct_items)).repeated(count);
+}
+
+bool has_gpu() {
+    try {
+        cuda::current_device();
+        return true;
+    } catch (const CudaError&) {
+        return false;
+    }
 }
 
 Row make_row(const std::string& kind, const Problem& problem,
              std::function<Measurement(const Problem&)> measure) {
-    return {fmt::format("{0}/{1}/{2}/{3}x{3}/{4}", kind, problem.operation,
-                        problem.scalar == ScalarType::float32 ? "f32" : "f64", problem.size,
-                        problem.count),
+    constexpr std::array types{"f32", "f64", "c64", "c128"};
+    return {fmt::format("{}/{}/{}/{}x{}/{}", kind, problem.operation, types.at(static_cast<std::size_t>(problem.scalar)),
+                        problem.size, problem.other, problem.count),
             [problem, measure = std::move(measure)] { return measure(problem); }};
 }
 
@@ -59,20 +69,27 @@ Measurement race(const std::function<double()>& sprat, const std::vector<Contend
     return result;
 }
 
-void verify_sprat(const demo::Job& job) {
-    const double error = demo::worst_error(job, sample_step(job));
+std::vector<ArrayView> as_column_major(std::vector<ArrayView> views) {
+    for (ArrayView& view : views) {
+        view = ArrayView::strided(view.data, view.extent, view.type, view.memory, Strides::column_major(view.type.rows, view.type.cols));
+    }
+    return views;
+}
+
+void verify_sprat(const demo::Job& job, bool is_column_major) {
+    const double error = demo::worst_error(job.operation(), is_column_major ? as_column_major(job.operands()) : job.operands(),
+                                           job.status(), sample_step(job));
     if (error > demo::error_bound(job.operation().name)) {
         throw Error(fmt::format("Sprat's results are off by {} n·ε", error));
     }
 }
 
 void verify_peer(const std::string& name, const demo::Job& job) {
-    std::vector<ArrayView> operands = job.operands();
-    for (ArrayView& view : operands) view.strides = {view.strides.item, 1, view.type.rows};
+    const std::vector<ArrayView> operands = as_column_major(job.operands());
     // Closed forms lose up to half their digits.
-    const double allowed = operands[0].type.scalar == ScalarType::float32 ? 1e4 : 1e8;
+    const double allowed = is_single(operands[0].type.scalar) ? 1e4 : 1e8;
     const double error =
-        demo::worst_error(job.operation().name, operands, job.status(), sample_step(job));
+        demo::worst_error(job.operation(), operands, job.status(), sample_step(job));
     if (error > allowed)
         throw Error(fmt::format("the results of {} are off by {} n·ε", name, error));
 }

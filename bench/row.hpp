@@ -19,6 +19,8 @@ struct Problem {
     ScalarType scalar;
     int size;
     std::size_t count;
+    /// The second size in the row's name.
+    int other = size;
 
     demo::Job generate() const;
 };
@@ -52,13 +54,19 @@ double time_us(const Work& work) {
     return microseconds(start, Clock::now());
 }
 
+/// The same memory, read as column-major matrices.
+std::vector<ArrayView> as_column_major(std::vector<ArrayView> views);
+
 /// Throws unless a sample of Sprat's results is within the contract.
-void verify_sprat(const demo::Job& job);
+void verify_sprat(const demo::Job& job, bool is_column_major = false);
 /// Throws unless a sample of a peer's results is roughly right. Peers work in column-major order.
 void verify_peer(const std::string& name, const demo::Job& job);
 
+bool has_gpu();
+
 std::vector<Row> cpu_rows();
-/// Empty without a GPU.
+/// Rows for the Kalman update and the GICP sum, on both back ends.
+std::vector<Row> robotics_rows();
 std::vector<Row> cuda_rows();
 
 }  // namespace sprat::bench

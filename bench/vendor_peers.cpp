@@ -30,7 +30,7 @@ Scalar** VendorPeers::pointers_to(Scalar* matrices) {
     std::vector<Scalar*> pointers(count_);
     for (std::size_t i = 0; i < pointers.size(); ++i) pointers[i] = matrices + i * size_ * size_;
     auto** const on_device = scratch<Scalar*>(count_);
-    demo::copy_bytes(on_device, pointers.data(), pointers.size() * sizeof(Scalar*));
+    demo::copy_bytes(static_cast<void*>(on_device), static_cast<const void*>(pointers.data()), pointers.size() * sizeof(Scalar*));
     return on_device;
 }
 

@@ -16,3 +16,14 @@ function(sprat_configure_kernels target)
     $<$<COMPILE_LANGUAGE:CXX>:-O2 -fno-fast-math -ffp-contract=off -fno-math-errno>
     $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
 endfunction()
+
+# For sources that hold custom operations: this machine's widest lanes, and GPU kernels if possible.
+# Eigen keeps the alignment that the project's other sources give it.
+function(sprat_compile_operations)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_DEFINITIONS EIGEN_MAX_ALIGN_BYTES=16 EIGEN_NO_CUDA)
+  if(SPRAT_CUDA)
+    set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA COMPILE_OPTIONS -Xcompiler=-march=native)
+  else()
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -march=native)
+  endif()
+endfunction()

@@ -3,13 +3,19 @@ find_package(Eigen3 REQUIRED NO_MODULE GLOBAL)
 find_package(fmt REQUIRED GLOBAL)
 find_package(nlohmann_json REQUIRED GLOBAL)
 
-add_library(sprat_support STATIC support/check.cpp support/job.cpp support/job_files.cpp support/npy.cpp)
+add_library(sprat_support STATIC support/check.cpp support/contracts.cpp
+  support/job.cpp support/job_files.cpp support/npy.cpp)
 sprat_configure(sprat_support)
 target_link_libraries(sprat_support PUBLIC sprat Eigen3::Eigen fmt::fmt-header-only Threads::Threads)
 
 add_executable(sprat_program
-  program/demo_command.cpp program/demo_summary.cpp program/main.cpp program/run_command.cpp)
+  program/demo_command.cpp program/demo_summary.cpp program/main.cpp
+  program/operation_settings.cpp program/run_command.cpp)
 sprat_configure(sprat_program)
 set_target_properties(sprat_program PROPERTIES OUTPUT_NAME sprat)
 target_link_libraries(sprat_program PRIVATE sprat_support CLI11::CLI11 nlohmann_json::nlohmann_json)
 install(TARGETS sprat_program)
+
+if(SPRAT_BUILD_TESTS)
+  add_subdirectory(examples)
+endif()

@@ -24,19 +24,28 @@ struct Axis {
 
 /// Rows, columns and items, by increasing stride.
 std::array<Axis, 3> sorted_axes(const ArrayView& view) {
-    std::array<Axis, 3> axes{Axis{view.type.cols, view.strides.col},
-                             Axis{view.type.rows, view.strides.row},
-                             Axis{static_cast<std::intptr_t>(view.count), view.strides.item}};
+    std::array<Axis, 3> axes{Axis{view.type.cols, view.col_step}, Axis{view.type.rows, view.row_step},
+                             Axis{static_cast<std::intptr_t>(view.extent), view.item_step}};
+    if (view.packing != Packing::none) {
+        axes[0].size = view.type.rows * (view.type.rows + 1) / 2;
+        axes[1].size = 1;
+    }
     for (Axis& axis : axes) axis.stride = axis.size > 1 ? axis.stride : 0;
     std::sort(axes.begin(), axes.end(),
               [](const Axis& a, const Axis& b) { return std::abs(a.stride) < std::abs(b.stride); });
     return axes;
 }
 
+template <class Item>
+Footprint footprint_of_span(Span<Item> items) {
+    return {reinterpret_cast<std::intptr_t>(items.data()), static_cast<std::intptr_t>(items.size() * sizeof(Item)), 0, items.empty() ? 0 : 1};
+}
+
 Footprint footprint(const ArrayView& view) {
-    const auto bytes = static_cast<std::intptr_t>(view.type.scalar_bytes());
+    if (view.extent == 0) return {};
+    const auto bytes = static_cast<std::intptr_t>(view.type.part_bytes());
     const std::array<Axis, 3> axes = sorted_axes(view);
-    Footprint result{reinterpret_cast<std::intptr_t>(view.data), bytes,
+    Footprint result{reinterpret_cast<std::intptr_t>(view.data), bytes * view.type.parts(),
                      std::abs(axes[2].stride) * bytes, axes[2].size};
     for (const Axis& axis : axes) {
         const std::intptr_t reach = (axis.size - 1) * axis.stride * bytes;
@@ -47,7 +56,7 @@ Footprint footprint(const ArrayView& view) {
 }
 
 bool overlap(const Footprint& a, const Footprint& b) {
-    if (a.end() <= b.begin || b.end() <= a.begin) return false;
+    if (a.count == 0 || b.count == 0 || a.end() <= b.begin || b.end() <= a.begin) return false;
     if (a.period != b.period || a.period == 0) return true;
     // Different members of one array of structs interleave without touching.
     const std::intptr_t offset = ((b.begin - a.begin) % a.period + a.period) % a.period;
@@ -55,7 +64,7 @@ bool overlap(const Footprint& a, const Footprint& b) {
 }
 
 bool overlaps_itself(const ArrayView& view) {
-    std::intptr_t reach = 0;
+    std::intptr_t reach = view.type.parts() - 1;
     for (const Axis& axis : sorted_axes(view)) {
         if (axis.size > 1 && std::abs(axis.stride) <= reach) return true;
         reach += (axis.size - 1) * std::abs(axis.stride);
@@ -64,9 +73,9 @@ bool overlaps_itself(const ArrayView& view) {
 }
 
 bool are_identical(const ArrayView& a, const ArrayView& b) {
-    return a.data == b.data && a.type == b.type && a.strides.item == b.strides.item &&
-           (a.type.rows == 1 || a.strides.row == b.strides.row) &&
-           (a.type.cols == 1 || a.strides.col == b.strides.col);
+    return a.data == b.data && a.type == b.type && a.item_step == b.item_step && a.packing == b.packing &&
+           !a.is_gathered && !b.is_gathered && (a.type.rows == 1 || a.row_step == b.row_step) &&
+           (a.type.cols == 1 || a.col_step == b.col_step);
 }
 
 void check_overlaps(const Operation& operation, Span<const ArrayView> views, Span<Status> status) {
@@ -75,18 +84,20 @@ void check_overlaps(const Operation& operation, Span<const ArrayView> views, Spa
                     other +
                     "; an output may share memory only with an input that it matches exactly");
     };
-    const Footprint of_status{reinterpret_cast<std::intptr_t>(status.data()),
-                              static_cast<std::intptr_t>(status.size()), 0, 1};
+    const Footprint of_status = footprint_of_span(status);
     std::array<Footprint, max_operands> footprints;
     std::transform(views.begin(), views.end(), footprints.begin(), footprint);
     for (std::size_t i = 0; i < views.size(); ++i) {
         if (overlap(footprints[i], of_status)) refuse(i, "the status array");
-        if (operation.operands[i].role == Role::input) continue;
+        if (overlap(footprint_of_span(views[i].indices), of_status)) refuse(i, "the status array");
+        const Role role = operation.operands[i].role;
+        if (role < Role::state) continue;
         if (overlaps_itself(views[i])) refuse(i, "itself");
         for (std::size_t j = 0; j < views.size(); ++j) {
             const Operand& other = operation.operands[j];
-            const bool in_place = other.role == Role::input && are_identical(views[i], views[j]);
-            if (j != i && !in_place && overlap(footprints[i], footprints[j])) {
+            const bool in_place = role == Role::output && other.role < Role::state && are_identical(views[i], views[j]);
+            if ((j != i && !in_place && overlap(footprints[i], footprints[j])) ||
+ overlap(footprints[i], footprint_of_span(views[j].indices))) {
                 refuse(i, std::string("'") + other.name + "'");
             }
         }
@@ -114,17 +125,24 @@ void check_arguments(const Operation& operation, Span<const ArrayView> views, Sp
         if (view.type != operand.type) {
             refuse(" is " + to_string(view.type) + " but must be " + to_string(operand.type));
         }
-        if (view.count != status.size()) {
-            refuse(" has " + std::to_string(view.count) + " items but the status array has " +
+        if (operand.role == Role::sum) {
+            if (view.count() != 1 || !view.is_dense()) refuse(" is a sum, so it must be one dense, row-major matrix");
+        } else if (view.count() != status.size()) {
+            refuse(" has " + std::to_string(view.count()) + " items but the status array has " +
                    std::to_string(status.size()));
         }
-        if (view.count > 0 && view.data == nullptr) refuse(" is a null pointer");
-        if (reinterpret_cast<std::uintptr_t>(view.data) % view.type.scalar_bytes() != 0) {
+        if (view.is_gathered && operand.role >= Role::state) refuse(" is written, so it cannot be gathered");
+        if (view.packing != Packing::none && (view.type.rows != view.type.cols || operand.by_column)) {
+            refuse(" cannot be packed");
+        }
+        if ((view.extent > 0 && view.data == nullptr) || (!view.indices.empty() && view.indices.data() == nullptr)) {
+            refuse(" is a null pointer");
+        }
+        if (reinterpret_cast<std::uintptr_t>(view.data) % view.type.part_bytes() != 0) {
             refuse(" is not aligned to its scalar type");
         }
     }
-    if (status.empty()) return;
-    if (status.data() == nullptr) {
+    if (!status.empty() && status.data() == nullptr) {
         throw Error(operand_label(operation, "status") + " is a null pointer");
     }
     check_overlaps(operation, views, status);
@@ -132,12 +150,18 @@ void check_arguments(const Operation& operation, Span<const ArrayView> views, Sp
 
 KernelArguments make_arguments(const Operation& operation, Span<const ArrayView> views,
                                Span<Status> status) {
-    KernelArguments arguments{{}, status.data(), status.size(), operation.columns};
+    KernelArguments arguments{status.data(), status.size(), operation.columns, false, {}};
     for (std::size_t i = 0; i < views.size(); ++i) {
         const ArrayView& view = views[i];
-        const bool by_column = operation.operands[i].by_column;
-        arguments.operands[i] = {view.data, view.strides, by_column ? view.strides.col : 0,
-                                 view.is_dense() && !by_column};
+        const Operand& operand = operation.operands[i];
+        const KernelOperand& compiled = operation.kernel_operands[operand.place];
+        Access& access = arguments.operands[operand.place];
+        access = {view.data, view.is_gathered ? view.indices.data() : nullptr, view.extent, view.item_step, 0, view.entries(),
+                  view.is_dense() && view.type == compiled.type && view.extent >= status.size(), compiled.has_unit_padding};
+        if (operand.by_column) {
+            access.column_step = view.col_step;
+            access.entries.cols = 1;
+        }
     }
     return arguments;
 }

@@ -2,9 +2,13 @@
 
 namespace sprat {
 
+const char* to_string(ScalarType type) {
+    constexpr std::array names{"float32", "float64", "complex64", "complex128"};
+    return names.at(static_cast<std::size_t>(type));
+}
+
 std::string to_string(const ItemType& type) {
-    return std::to_string(type.rows) + "x" + std::to_string(type.cols) +
-           (type.scalar == ScalarType::float32 ? " float32" : " float64");
+    return std::to_string(type.rows) + "x" + std::to_string(type.cols) + " " + to_string(type.scalar);
 }
 
 const char* to_string(Status status) {

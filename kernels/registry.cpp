@@ -1,109 +1,134 @@
-// Finds the built-in operation for a name and input types.
+// Finds the built-in kernel for a name and input types.
 #include <algorithm>
+#include <cstring>
+#include <map>
+#include <optional>
 #include <sprat/error.hpp>
+#include <sprat/ops/builtin.hpp>
 
-#include "kernels/builtins.hpp"
+#include "kernels/compiled.hpp"
+#include "kernels/forms.hpp"
 
 namespace sprat {
 namespace {
 
-template <class Op>
-Operation describe(int index) {
-    Operation operation;
-    operation.name = Op::builtin;
-    Op::Signature::for_each([&](auto operand) {
-        operation.operands.push_back({Op::operand_names[operand.index], operand.role,
-                                      item_type_of<typename decltype(operand)::Item>()});
-    });
-    operation.cpu[0] = builtins::cpu_kernel<InstructionSet::baseline>(index);
-#if defined(__x86_64__)
-    // These tables are themselves compiled for their instruction sets.
-    if (best_instruction_set() >= InstructionSet::avx2) {
-        operation.cpu[1] = builtins::cpu_kernel<InstructionSet::avx2>(index);
-    }
-    if (best_instruction_set() >= InstructionSet::avx512) {
-        operation.cpu[2] = builtins::cpu_kernel<InstructionSet::avx512>(index);
-    }
-#endif
-    operation.cuda = builtins::cuda_kernels(index);
-    return operation;
-}
-
-template <class... Ops>
-std::vector<Operation> describe_all(builtins::List<Ops...> /*unused*/) {
-    int index = 0;
-    return {describe<Ops>(index++)...};
-}
-
-const std::vector<Operation>& all_operations() {
-    static const auto* const operations = new std::vector(describe_all(builtins::All{}));
-    return *operations;
-}
-
-std::vector<ItemType> input_types(const Operation& operation) {
-    std::vector<ItemType> types;
-    for (const Operand& operand : operation.operands) {
-        if (operand.role == Role::input) types.push_back(operand.type);
-    }
-    return types;
-}
-
-const Operation* find_exact(std::string_view name, const std::vector<ItemType>& inputs) {
-    for (const Operation& operation : all_operations()) {
-        if (operation.name == name && input_types(operation) == inputs) return &operation;
-    }
-    return nullptr;
-}
-
-/// Serves a B of any width with the kernels for one column.
-Operation by_column(Operation operation, int columns) {
-    operation.columns = columns;
-    for (auto operand = operation.operands.begin() + 1; operand != operation.operands.end();
-         ++operand) {
-        operand->type.cols = columns;
-        operand->by_column = true;
-    }
-    return operation;
-}
+using builtins::Form;
+using Sizes = std::map<char, int>;
 
 template <class Items, class Format>
 std::string joined(const Items& items, const char* separator, Format format) {
     std::string text;
-    for (const auto& item : items) text += (text.empty() ? "" : separator) + format(item);
+    for (const auto& item : items) text += (text.empty() ? "" : separator) + std::string(format(item));
     return text;
+}
+
+const Form& form_of(std::string_view name) {
+    for (const Form& form : builtins::forms()) {
+        if (form.name == name) return form;
+    }
+    throw Error("no operation is called '" + std::string(name) + "'; there are " +
+                joined(builtins::forms(), ", ", [](const Form& form) { return form.name; }));
+}
+
+char letter(const OperandForm& operand, std::size_t dimension) {
+    return dimension < operand.shape.size() ? operand.shape[dimension] : '1';
+}
+
+/// The value of each letter, if the inputs agree on them and they are within the limits.
+std::optional<Sizes> bind_sizes(const Form& form, const std::vector<ItemType>& inputs) {
+    if (static_cast<int>(inputs.size()) != form.inputs) return std::nullopt;
+    Sizes sizes{{'1', 1}};
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        for (const std::size_t dimension : {0, 1}) {
+            const char name = letter(form.operands[i], dimension);
+            const int size = dimension == 0 ? inputs[i].rows : inputs[i].cols;
+            if (size < 1 || size > (name == 'c' ? max_columns : max_size) ||
+                sizes.emplace(name, size).first->second != size) {
+                return std::nullopt;
+            }
+        }
+    }
+    return sizes;
+}
+
+/// The operation that `kernel` gives for these inputs, if they fit in it.
+std::optional<Operation> fit(const Form& form, const std::vector<ItemType>& inputs, const Sizes& sizes,
+                             const Operation& kernel) {
+    const bool is_superset = kernel.name == form.superset;
+    if (!is_superset && kernel.name != std::string_view(form.name)) return std::nullopt;
+    Operation operation = kernel;
+    operation.name = form.name;
+    for (std::size_t i = 0; i < form.operands.size(); ++i) {
+        const OperandForm& wanted = form.operands[i];
+        const int place = is_superset ? form.places[i] : static_cast<int>(i);
+        KernelOperand& compiled = operation.kernel_operands[place];
+        compiled.has_unit_padding = wanted.has_unit_padding;
+        const ItemType type{compiled.type.scalar, sizes.at(letter(wanted, 0)), sizes.at(letter(wanted, 1))};
+        const bool by_column = letter(wanted, 1) == 'c' && type.cols > 1 && compiled.type.cols == 1;
+        if (type.rows > compiled.type.rows || (type.cols > compiled.type.cols && !by_column) ||
+            (i < inputs.size() && type != inputs[i])) {
+            return std::nullopt;
+        }
+        if (by_column) operation.columns = type.cols;
+        operation.operands.push_back({wanted.name, compiled.role, type, static_cast<int>(wanted.shape.size()), place, by_column});
+    }
+    return operation;
+}
+
+/// Padding and repeats both waste work in proportion to the bytes that the kernel handles.
+std::size_t cost(const Operation& operation) {
+    std::size_t bytes = 0;
+    for (const KernelOperand& operand : operation.kernel_operands) bytes += operand.type.bytes();
+    return bytes * operation.columns;
+}
+
+[[noreturn]] void refuse(const Form& form, const std::vector<ItemType>& inputs) {
+    const Span<const OperandForm> wanted = input_forms(form.name);
+    std::vector<ScalarType> types;
+    for (const Operation& kernel : builtins::compiled()) {
+        const ScalarType type = kernel.kernel_operands[0].type.scalar;
+        if ((kernel.name == std::string_view(form.name) || kernel.name == form.superset) &&
+            std::find(types.begin(), types.end(), type) == types.end()) {
+            types.push_back(type);
+        }
+    }
+    const bool has_columns = letter(wanted[wanted.size() - 1], 1) == 'c';
+    throw Error(std::string(form.name) + " cannot take " +
+                joined(inputs, " with ", [](const ItemType& type) { return to_string(type); }) + "; it takes " +
+                joined(wanted, " with ", [](const OperandForm& operand) {
+                    return std::string(operand.name) + " (" + letter(operand, 0) + "x" + letter(operand, 1) + ")";
+                }) +
+                " in sizes 1 to " + std::to_string(max_size) + (has_columns ? " and with 1 to 64 columns c" : "") +
+                ", as " + joined(types, ", ", [](ScalarType type) { return to_string(type); }));
 }
 
 }  // namespace
 
 std::vector<std::string_view> operation_names() {
     std::vector<std::string_view> names;
-    for (const Operation& operation : all_operations()) {
-        if (std::find(names.begin(), names.end(), operation.name) == names.end()) {
-            names.emplace_back(operation.name);
-        }
-    }
+    for (const Form& form : builtins::forms()) names.emplace_back(form.name);
     return names;
 }
 
-Operation find_operation(std::string_view name, const std::vector<ItemType>& inputs) {
-    if (const Operation* exact = find_exact(name, inputs)) return *exact;
+Span<const OperandForm> input_forms(std::string_view name) {
+    const Form& form = form_of(name);
+    return {form.operands.data(), static_cast<std::size_t>(form.inputs), Memory::host};
+}
 
-    const std::vector<std::string_view> names = operation_names();
-    if (std::find(names.begin(), names.end(), name) == names.end()) {
-        throw Error("no operation is called '" + std::string(name) + "'; there are " +
-                    joined(names, ", ", [](std::string_view known) { return std::string(known); }));
+Operation find_operation(std::string_view name, const std::vector<ItemType>& inputs) {
+    const Form& form = form_of(name);
+    const std::optional<Sizes> sizes = bind_sizes(form, inputs);
+    if (!sizes) refuse(form, inputs);
+    std::optional<Operation> best;
+    for (const Operation& kernel : builtins::compiled()) {
+        std::optional<Operation> candidate = fit(form, inputs, *sizes, kernel);
+        if (candidate && (!best || cost(*candidate) < cost(*best))) best = std::move(candidate);
     }
-    const bool takes_b = name == "invert_multiply";
-    if (takes_b && inputs.size() == 2 && inputs[1].cols > 1 && inputs[1].cols <= max_columns) {
-        const ItemType column{inputs[1].scalar, inputs[1].rows, 1};
-        if (const Operation* narrow = find_exact(name, {inputs[0], column})) {
-            return by_column(*narrow, inputs[1].cols);
-        }
-    }
-    throw Error(std::string(name) + " cannot take " +
-                joined(inputs, " with ", [](const ItemType& type) { return to_string(type); }) +
-                "; it takes a square A of size 2 to 4, float32 or float64" +
-                (takes_b ? ", and a B with as many rows and 1 to 64 columns" : ", and no B"));
+    if (!best) refuse(form, inputs);
+    const ops::Parameters parameters{inputs[0].rows, inputs[0].cols};
+    best->parameters.resize(sizeof parameters);
+    std::memcpy(best->parameters.data(), &parameters, sizeof parameters);
+    return *best;
 }
 
 }  // namespace sprat

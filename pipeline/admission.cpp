@@ -1,4 +1,6 @@
 // From a producer's call to an accepted frame.
+#include <cstring>
+
 #include "pipeline/copy_in.hpp"
 #include "pipeline/core.hpp"
 #include "pipeline/trace.hpp"
@@ -74,19 +76,14 @@ bool Core::waits_only_for_caller() {
 }
 
 Reply Core::wait_for_slot(Lock& lock, Duration timeout, int& slot) {
-    const auto link_to = [&](const Waiter* target) {
-        Waiter** link = &first_waiter_;
-        while (*link != target) link = &(*link)->next;
-        return link;
-    };
     Waiter waiter;
-    *link_to(nullptr) = &waiter;
+    link_to(first_waiter_, nullptr) = &waiter;
     const Reply reply = await(
         lock, waiter.signal, after(Clock::now(), timeout),
         [&] { return waiter.slot != no_slot || refusal() != Reply::ok; },
         [&] { return waits_only_for_caller(); });
     if (waiter.slot == no_slot) {
-        *link_to(&waiter) = waiter.next;
+        link_to(first_waiter_, &waiter) = waiter.next;
     } else if (refusal() != Reply::ok) {
         free_slot(waiter.slot);
     }
@@ -96,11 +93,10 @@ Reply Core::wait_for_slot(Lock& lock, Duration timeout, int& slot) {
 
 Reply Core::take_slot(Lock& lock, Duration timeout, int& slot) {
     if (refusal() != Reply::ok) return refusal();
-    if (options_.when_full == WhenFull::drop_oldest && free_slots_.empty() && has_outcome_room()) {
-        if (const std::optional<int> oldest = queued_.pop()) {
-            finish(record_in(*oldest), Outcome::dropped);
-            for_worker_.notify();
-        }
+    if (options_.when_full == WhenFull::drop_oldest && free_slots_.empty() && has_outcome_room() && dequeued_ < accepted_) {
+        ++dequeued_;
+        finish(record_in(queued_.pop()), Outcome::dropped);
+        for_worker_.notify();
     }
     // Waiters are served as soon as there is room, so this never overtakes one.
     if (!free_slots_.empty() && has_outcome_room()) {
@@ -121,7 +117,11 @@ RuntimeFrame Core::acquire(std::size_t count, const FrameOptions& options, bool 
     Lock held = lock();
     frame.reply_ =
         counted(count > pool_.capacity() ? Reply::over_capacity : take_slot(held, timeout, slot));
-    if (frame.reply_ == Reply::ok) frame.lease_ = Lease(shared_from_this(), slot);
+    if (frame.reply_ != Reply::ok) return frame;
+    held.unlock();
+    frame.lease_ = Lease(shared_from_this(), slot);
+    pool_[slot].header->has_marks = false;
+    std::copy(operation_.parameters.begin(), operation_.parameters.end(), pool_[slot].parameters);
     return frame;
 }
 
@@ -151,55 +151,40 @@ Reply Core::accept(RuntimeFrame& frame, std::uint64_t* claimed) {
 }
 
 Reply Core::submit(RuntimeFrame& frame) {
-    pool_[frame.lease_.slot()].filled->store(static_cast<std::uint32_t>(frame.count_),
+    pool_[frame.lease_.slot()].header->filled.store(static_cast<std::uint32_t>(frame.count_),
                                              std::memory_order_release);
     const Lock held = lock();
     return accept(frame, nullptr);
 }
 
-Reply Core::check_inputs(Span<const ArrayView> inputs) const {
-    const ArrayView* view = inputs.begin();
-    for (const Operand& operand : operation_.operands) {
-        if (operand.role != Role::input) continue;
-        if (view == inputs.end() || view->type != operand.type) return Reply::shape_mismatch;
-        if (view->count != inputs[0].count) return Reply::count_mismatch;
-        if (view->memory != Memory::host || (view->count > 0 && view->data == nullptr)) {
-            return Reply::not_host_memory;
-        }
-        ++view;
+bool Core::may_overlap_copy(const FrameInputs& inputs) const {
+    // A frame that may be dropped must be whole when it is accepted. If its inputs come too late the
+    // GPU runs a frame again, which must be harmless.
+    if (options_.when_full == WhenFull::drop_oldest || options_.drop_overdue || operation_.columns > 1) return false;
+    const auto is_per_frame = [](const Operand& operand) { return operand.role == Role::input || operand.role == Role::output; };
+    std::size_t bytes = 0;
+    for (const ArrayView& view : inputs.views) {
+        if (view.is_gathered) return false;
+        bytes += inputs.count * view.type.bytes();
     }
-    return view == inputs.end() ? Reply::ok : Reply::shape_mismatch;
+    return std::all_of(operation_.operands.begin(), operation_.operands.end(), is_per_frame) &&
+           inputs.count > piece_granule && inputs.count <= max_overlapped_items && bytes <= max_overlapped_bytes;
 }
 
-void Core::copy_in(Span<const ArrayView> inputs, const Slot& slot, std::size_t begin,
-                   std::size_t end) {
-    const ArrayView* view = inputs.begin();
-    for (std::size_t i = 0; i < slot.operands.size() && begin < end; ++i) {
-        if (operation_.operands[i].role != Role::input) continue;
-        copy_items(*view++, slot.operands[i].data, begin, end, backend_);
-    }
-    finish_copies();
-}
-
-Reply Core::submit(Span<const ArrayView> inputs, const FrameOptions& options,
-                   std::uint64_t* claimed) {
-    if (const Reply misfit = check_inputs(inputs); misfit != Reply::ok) {
+Reply Core::submit(const FrameInputs& inputs, const FrameOptions& options, std::uint64_t* claimed) {
+    if (const Reply misfit = check_inputs(operation_, inputs); misfit != Reply::ok) {
         const Lock held = lock();
         return counted(misfit);
     }
-    const std::size_t count = inputs[0].count;
+    const std::size_t count = inputs.count;
     RuntimeFrame frame = acquire(count, options, true);
     if (!frame) return frame.reply();
     const TraceRange range("sprat copy in");
     const Slot& slot = pool_[frame.lease_.slot()];
+    if (inputs.parameters != nullptr) std::memcpy(slot.parameters, inputs.parameters, operation_.parameters.size());
 
-    // An idle back end starts first and follows the copy, which hides its launch and its reads. A
-    // frame that may be dropped must be whole when it is accepted.
-    std::size_t bytes = 0;
-    for (const ArrayView& input : inputs) bytes += count * input.type.bytes();
-    if (options_.when_full != WhenFull::drop_oldest && !options_.drop_overdue &&
-        operation_.columns == 1 && count > piece_granule && count <= max_overlapped_items &&
-        bytes <= max_overlapped_bytes) {
+    // An idle back end starts first and follows the copy, which hides its launch and its reads.
+    if (may_overlap_copy(inputs)) {
         slot.begin_filling(count);
         Lock held = lock();
         if (flushed_ == accepted_) {
@@ -207,14 +192,15 @@ Reply Core::submit(Span<const ArrayView> inputs, const FrameOptions& options,
             held.unlock();
             const std::size_t piece = (count / pieces / piece_granule + 1) * piece_granule;
             for (std::size_t begin = 0; begin < count; begin += piece) {
-                copy_in(inputs, slot, begin, std::min(count, begin + piece));
-                slot.announce(begin, std::min(count, begin + piece));
+                const std::size_t end = std::min(count, begin + piece);
+                copy_in(operation_, inputs, slot, begin, end, backend_);
+                slot.announce(begin, end);
             }
             return Reply::ok;
         }
     }
-    copy_in(inputs, slot, 0, count);
-    slot.filled->store(static_cast<std::uint32_t>(count), std::memory_order_release);
+    copy_in(operation_, inputs, slot, 0, count, backend_);
+    slot.header->filled.store(static_cast<std::uint32_t>(count), std::memory_order_release);
     const Lock held = lock();
     return accept(frame, claimed);
 }

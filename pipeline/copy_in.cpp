@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstring>
 
+#include "pipeline/repack.hpp"
+
 #if defined(__x86_64__)
 #include <emmintrin.h>
 #endif
@@ -26,39 +28,69 @@ void copy_past_cache(std::byte* target, const std::byte* source, std::size_t byt
     std::memcpy(target + done, source + done, bytes - done);
 }
 
-template <class Scalar>
-void pack(const ArrayView& source, Scalar* target, std::size_t begin, std::size_t end) {
-    const Strides strides = source.strides;
-    for (std::size_t item = begin; item < end; ++item) {
-        const Scalar* const entries = static_cast<const Scalar*>(source.data) +
-                                      static_cast<std::ptrdiff_t>(item) * strides.item;
-        for (int row = 0; row < source.type.rows; ++row) {
-            for (int col = 0; col < source.type.cols; ++col) {
-                *target++ = entries[row * strides.row + col * strides.col];
-            }
-        }
+void mark_bad_indices(const ArrayView& view, const Slot& slot) {
+    const Access access{view.data, view.indices.data(), view.extent, 0, 0, {}, false, false};
+    for (std::size_t item = 0; item < view.count(); ++item) {
+        if (Status why = Status::ok; access.locate(item, why) < 0) slot.mark(item, view.count(), why);
     }
 }
 
 }  // namespace
 
-void copy_items(const ArrayView& source, void* target, std::size_t begin, std::size_t end,
-                Backend reader) {
-    const std::size_t item_bytes = source.type.bytes();
-    std::byte* const to = static_cast<std::byte*>(target) + begin * item_bytes;
-    if (!source.is_dense()) {
-        if (source.type.scalar == ScalarType::float32) {
-            pack(source, reinterpret_cast<float*>(to), begin, end);
-        } else {
-            pack(source, reinterpret_cast<double*>(to), begin, end);
-        }
-        return;
+bool is_on_host(const ArrayView& view) {
+    return view.memory == Memory::host && view.indices.memory() == Memory::host &&
+           (view.extent == 0 || view.data != nullptr) && (view.indices.empty() || view.indices.data() != nullptr);
+}
+
+Reply check_inputs(const Operation& operation, const FrameInputs& inputs) {
+    const ArrayView* view = inputs.views.begin();
+    for (const Operand& operand : operation.operands) {
+        if (operand.role != Role::input) continue;
+        if (view == inputs.views.end() || view->type != operand.type) return Reply::shape_mismatch;
+        if (view->count() != inputs.count) return Reply::count_mismatch;
+        if (!is_on_host(*view++)) return Reply::not_host_memory;
     }
-    const std::byte* const from = static_cast<const std::byte*>(source.data) + begin * item_bytes;
-    if (reader == Backend::cuda) {
-        copy_past_cache(to, from, (end - begin) * item_bytes);
-    } else {
-        std::memcpy(to, from, (end - begin) * item_bytes);
+    if (view != inputs.views.end()) return Reply::shape_mismatch;
+    if (inputs.indices.size() != (operation.has(Role::indexed) ? inputs.count : 0)) return Reply::count_mismatch;
+    return is_on_host(gather({}, inputs.indices)) ? Reply::ok : Reply::not_host_memory;
+}
+
+void copy_in(const Operation& operation, const FrameInputs& inputs, const Slot& slot, std::size_t begin,
+             std::size_t end, Backend reader) {
+    const ArrayView* view = inputs.views.begin();
+    for (std::size_t i = 0; i < slot.operands.size(); ++i) {
+        if (operation.operands[i].role != Role::input) continue;
+        if (view->is_gathered) mark_bad_indices(*view, slot);
+        copy_items(*view++, slot.operands[i].data, begin, end, reader);
+    }
+    if (slot.indices != nullptr) {
+        static_assert(sizeof(float) == sizeof(std::int32_t));
+        const ItemType same_size{ScalarType::float32, 1, 1};
+        copy_items(ArrayView::dense(inputs.indices.data(), inputs.count, same_size, Memory::host), slot.indices, begin, end, reader);
+    }
+    finish_copies();
+}
+
+void copy_items(const ArrayView& source, void* target, std::size_t begin, std::size_t end, Backend reader) {
+    if (begin == end) return;
+    const std::size_t item_bytes = source.type.bytes();
+    const auto copy = [&](std::size_t first, const std::byte* items, std::size_t count) {
+        std::byte* const to = static_cast<std::byte*>(target) + first * item_bytes;
+        if (reader == Backend::cuda) return copy_past_cache(to, items, count * item_bytes);
+        std::memcpy(to, items, count * item_bytes);
+    };
+    if (source.is_dense()) return copy(begin, static_cast<const std::byte*>(source.data) + begin * item_bytes, end - begin);
+
+    // For the GPU, items are packed in the cache and then streamed past it.
+    alignas(64) std::array<std::byte, 16 << 10> buffer;
+    const std::size_t step = buffer.size() / item_bytes / 16 * 16;
+    if (reader != Backend::cuda || step == 0 || source.is_gathered) {
+        return pack(source, begin, end - begin, static_cast<std::byte*>(target) + begin * item_bytes);
+    }
+    for (std::size_t first = begin; first < end; first += step) {
+        const std::size_t count = std::min(step, end - first);
+        if (first == begin || source.item_step != 0) pack(source, first, count, buffer.data());
+        copy(first, buffer.data(), count);
     }
 }
 

@@ -9,7 +9,7 @@ namespace sprat::pipeline {
 Core::Core(Operation operation, const PipelineOptions& options, Callback callback,
            const Environment* environment)
     : operation_(std::move(operation)),
-      options_(checked(options, callback != nullptr)),
+      options_(checked(options, operation_, callback != nullptr)),
       callback_(std::move(callback)),
       environment_(environment != nullptr ? *environment : Environment{}),
       pool_(operation_, options.capacity, options.depth),
@@ -46,6 +46,7 @@ void Core::shut_down() {
     {
         const Lock held = lock();
         is_destroyed_ = true;
+        for_worker_.notify();
         for_watchdog_.notify();
     }
     for (std::thread* thread : {&worker_, &watchdog_}) {

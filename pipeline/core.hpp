@@ -34,18 +34,21 @@ public:
     Backend backend() const { return backend_; }
     const std::string& backend_reason() const { return backend_reason_; }
     const SlotPool& pool() const { return pool_; }
+    const Operation& operation() const { return operation_; }
 
     // admission.cpp
     RuntimeFrame acquire(std::size_t count, const FrameOptions& options, bool may_wait);
     Reply submit(RuntimeFrame& frame);
     /// With `claimed`, the frame is kept from `poll` and its sequence number is written there.
-    Reply submit(Span<const ArrayView> inputs, const FrameOptions& options,
-                 std::uint64_t* claimed = nullptr);
+    Reply submit(const FrameInputs& inputs, const FrameOptions& options, std::uint64_t* claimed = nullptr);
     void release(int slot);
 
     // delivery.cpp
     RuntimeResult poll(Duration timeout);
-    RuntimeResult process(Span<const ArrayView> inputs, const FrameOptions& options);
+    RuntimeResult process(const FrameInputs& inputs, const FrameOptions& options);
+
+    // transfers.cpp
+    Reply transfer(const Transfer& request);
 
 private:
     static constexpr int no_slot = -1;
@@ -77,6 +80,23 @@ private:
         Waiter* next = nullptr;
     };
 
+    /// A transfer in line for the worker. It lives on its caller's stack.
+    struct PendingTransfer {
+        Transfer request;
+        std::uint64_t before_sequence;
+        bool is_started = false;
+        std::optional<Reply> reply = std::nullopt;
+        PendingTransfer* next = nullptr;
+    };
+
+    /// The pointer to `target` in a linked list; for null, the pointer at its end.
+    template <class Node>
+    static Node*& link_to(Node*& first, const void* target) {
+        Node** link = &first;
+        while (*link != target) link = &(*link)->next;
+        return *link;
+    }
+
     Lock lock();
     TimePoint now() const { return environment_.now ? environment_.now() : Clock::now(); }
     Record& record(std::uint64_t sequence) { return records_[sequence % records_.size()]; }
@@ -106,9 +126,7 @@ private:
     bool waits_only_for_caller();
     Reply take_slot(Lock& lock, Duration timeout, int& slot);
     Reply wait_for_slot(Lock& lock, Duration timeout, int& slot);
-    Reply check_inputs(Span<const ArrayView> inputs) const;
-    void copy_in(Span<const ArrayView> inputs, const Slot& slot, std::size_t begin,
-                 std::size_t end);
+    bool may_overlap_copy(const FrameInputs& inputs) const;
     Reply accept(RuntimeFrame& frame, std::uint64_t* claimed);
 
     // worker.cpp
@@ -119,6 +137,9 @@ private:
     void await_running(Lock& lock, Runner& runner);
     void finish(Record& frame, Outcome outcome);
     void set_fault(const char* message);
+
+    // transfers.cpp
+    void run_transfer(Lock& lock, Runner& runner);
 
     // delivery.cpp
     bool hand_on_finished(Lock& lock);
@@ -153,11 +174,13 @@ private:
     SlotQueue queued_;
     std::vector<int> running_;  // Oldest first.
     Waiter* first_waiter_ = nullptr;
+    PendingTransfer* first_transfer_ = nullptr;
 
     // Sequence numbers, each the first that has not reached the stage. Records hold the
     // undelivered.
     std::vector<Record> records_;
     std::uint64_t accepted_ = 0;
+    std::uint64_t dequeued_ = 0;
     std::uint64_t ready_ = 0;
     std::uint64_t delivered_ = 0;
     std::uint64_t flushed_ = 0;  // Out of the callback, or announced to pollers.

@@ -7,11 +7,12 @@ namespace {
 /// Computes inside `poll`, as far as the inputs have arrived.
 class CpuRunner final : public Runner {
 public:
-    CpuRunner(const Operation& operation, const SlotPool& pool, int threads)
-        : operation_(operation), where_{threads} {
+    CpuRunner(const Operation& operation, const SlotPool& pool, const PipelineOptions& options)
+        : operation_(operation), where_{options.cpu_threads}, memory_(Residents::bytes(operation, options)),
+          residents_(operation, options, memory_.data()) {
         // Pages the code in, and starts OpenMP's threads.
         const std::size_t count = std::min(pool.capacity(), warm_up_items);
-        cpu::run(where_, operation_, pool[0].arguments(operation_, count), 0, count);
+        cpu::run(where_, operation_, residents_.arguments(pool[0], count), pool[0].parameters, 0, count);
     }
 
     Backend backend() const override { return Backend::cpu; }
@@ -23,35 +24,40 @@ public:
     }
 
     void start(const Slot& slot, std::size_t count) override {
-        arguments_ = slot.arguments(operation_, count);
+        arguments_ = residents_.arguments(slot, count);
         computed_ = 0;
-        failed_ = 0;
+        counts_ = {};
     }
 
-    std::optional<std::size_t> poll(const Slot& slot, std::size_t count) override {
-        const std::size_t filled = slot.filled->load(std::memory_order_acquire);
-        if (filled > computed_) {
-            failed_ += cpu::run(where_, operation_, arguments_, computed_, filled);
+    std::optional<ItemCounts> poll(const Slot& slot, std::size_t count) override {
+        const std::size_t filled = slot.header->filled.load(std::memory_order_acquire);
+        if (filled > computed_ || count == 0) {
+            counts_ += cpu::run(where_, operation_, arguments_, slot.parameters, computed_, filled);
             computed_ = filled;
         }
-        return computed_ == count ? std::optional(failed_) : std::nullopt;
+        return computed_ == count ? std::optional(counts_) : std::nullopt;
     }
+
+    Residents& residents() override { return residents_; }
+    void copy(void* target, const void* source, std::size_t bytes) override { std::memcpy(target, source, bytes); }
 
 private:
     static constexpr std::size_t warm_up_items = 4096;
 
     const Operation& operation_;
     Cpu where_;
+    Pages memory_;
+    Residents residents_;
     KernelArguments arguments_{};
     std::size_t computed_ = 0;
-    std::size_t failed_ = 0;
+    ItemCounts counts_;
 };
 
 }  // namespace
 
 std::unique_ptr<Runner> make_cpu_runner(const Operation& operation, const SlotPool& pool,
                                         const PipelineOptions& options) {
-    return std::make_unique<CpuRunner>(operation, pool, options.cpu_threads);
+    return std::make_unique<CpuRunner>(operation, pool, options);
 }
 
 }  // namespace sprat::pipeline

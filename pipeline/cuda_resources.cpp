@@ -47,6 +47,15 @@ Stream make_stream(int priority) {
     return Stream(stream);
 }
 
+DeviceZeros allocate_zeros(std::size_t bytes, cudaStream_t stream) {
+    if (bytes == 0) return nullptr;
+    void* memory = nullptr;
+    cuda::check(cudaMalloc(&memory, bytes), "allocating device memory");
+    DeviceZeros owner(memory);
+    cuda::check(cudaMemsetAsync(memory, 0, bytes, stream), "clearing device memory");
+    return owner;
+}
+
 Registration map_to_gpu(void* memory, std::size_t bytes) {
     cuda::check(cudaHostRegister(memory, bytes, cudaHostRegisterMapped), "pinning the slots");
     return Registration(memory);

@@ -41,10 +41,13 @@ inline void finish_and_destroy(cudaStream_t stream) {
 using Stream = Owner<cudaStream_t, finish_and_destroy>;
 using Graph = Owner<cudaGraph_t, cudaGraphDestroy>;
 using GraphExec = Owner<cudaGraphExec_t, cudaGraphExecDestroy>;
+using DeviceZeros = Owner<void*, cudaFree>;
 using Registration = Owner<void*, cudaHostUnregister>;
 
 /// Throws `Error` for a priority that the current GPU does not have.
 Stream make_stream(int priority);
+/// Allocates nothing for no bytes. The zeros are written on `stream`.
+DeviceZeros allocate_zeros(std::size_t bytes, cudaStream_t stream);
 /// Pins host memory and maps it into the GPU.
 Registration map_to_gpu(void* memory, std::size_t bytes);
 

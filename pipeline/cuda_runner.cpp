@@ -1,9 +1,8 @@
 // Each frame is one graph launch of one kernel, which reads and writes the slot over the bus and
 // reports through words that the host polls.
-#include <sprat/cuda/signals.hpp>
-#include <sprat/error.hpp>
+#include <sprat/batch.hpp>
 
-#include "pipeline/cuda_resources.hpp"
+#include "pipeline/frame_graph.hpp"
 #include "pipeline/runner.hpp"
 
 namespace sprat::pipeline {
@@ -19,83 +18,48 @@ T* on_gpu(T* mapped) {
     return static_cast<T*>(address);
 }
 
-/// A graph of one kernel node, whose count can change between launches.
-class FrameGraph {
-public:
-    FrameGraph(const cuda::LaunchPlan& plan, const KernelArguments& arguments,
-               const cuda::FrameSignals& signals)
-        : plan_(plan), arguments_(arguments), signals_(signals) {
-        cudaGraph_t graph = nullptr;
-        check(cudaGraphCreate(&graph, 0), "creating a graph");
-        graph_.reset(graph);
-        const cudaKernelNodeParams node = node_parameters();
-        check(cudaGraphAddKernelNode(&node_, graph, nullptr, 0, &node), "adding a graph's kernel");
-        cudaGraphExec_t executable = nullptr;
-        check(cudaGraphInstantiateWithFlags(&executable, graph, 0), "instantiating a graph");
-        executable_.reset(executable);
-    }
-
-    void launch(std::size_t count, cudaStream_t stream) {
-        const RuntimeGuard guard;
-        guard.require_runtime();
-        if (count != arguments_.count) {
-            arguments_.count = count;
-            const cudaKernelNodeParams node = node_parameters();
-            check(cudaGraphExecKernelNodeSetParams(executable_.get(), node_, &node),
-                  "setting a frame's count");
-        }
-        check(cudaGraphLaunch(executable_.get(), stream), "launching a frame");
-    }
-
-private:
-    cudaKernelNodeParams node_parameters() {
-        parameters_ = {&arguments_, &signals_};
-        cudaKernelNodeParams node{};
-        node.func = const_cast<void*>(plan_.kernel);
-        node.gridDim = dim3(static_cast<unsigned>(plan_.blocks(arguments_.count)));
-        node.blockDim = dim3(cuda::block_threads);
-        node.kernelParams = parameters_.data();
-        return node;
-    }
-
-    cuda::LaunchPlan plan_;
-    KernelArguments arguments_;
-    cuda::FrameSignals signals_;
-    std::array<void*, 2> parameters_{};
-    Graph graph_;
-    cudaGraphNode_t node_ = nullptr;
-    GraphExec executable_;
-};
-
 struct SlotLaunch {
+    /// With the GPU's addresses, except for the header.
+    Slot mapped;
     FrameGraph when_filled;
     FrameGraph while_filling;
     BlockReport* reports;
     // Of the frame in flight:
+    std::size_t blocks = 0;
     std::size_t reports_read = 0;
-    std::size_t failed_items = 0;
+    ItemCounts counts{};
     bool has_starved = false;
 };
 
+/// A smaller frame never has more blocks than this.
+std::size_t most_blocks(const Operation& operation, std::size_t capacity) {
+    const cuda::Grid grid(operation, capacity);
+    return grid.tiles_per_block > 1 ? cuda::max_sum_blocks : grid.blocks;
+}
+
 class CudaRunner final : public Runner {
 public:
-    CudaRunner(const Operation& operation, const SlotPool& pool, int stream_priority)
-        : plan_(operation, pool[0].arguments(operation, pool.capacity())),
-          reports_(plan_.blocks(pool.capacity()) * pool.slots().size() * sizeof(BlockReport)),
+    CudaRunner(const Operation& operation, const SlotPool& pool, const PipelineOptions& options)
+        : operation_(operation),
+          reports_per_slot_(most_blocks(operation, pool.capacity())),
+          reports_(reports_per_slot_ * pool.slots().size() * sizeof(BlockReport)),
           mapped_slots_(map_to_gpu(pool.pages().data(), pool.pages().size())),
           mapped_reports_(map_to_gpu(reports_.data(), reports_.size())),
-          stream_(make_stream(stream_priority)) {
+          stream_(make_stream(options.stream_priority)),
+          scratch_(allocate_zeros(operation.has(Role::sum) ? batch::scratch_size(operation) * sizeof(double) : 0, stream_.get())),
+          resident_memory_(allocate_zeros(Residents::bytes(operation, options), stream_.get())),
+          residents_(operation, options, resident_memory_.get()) {
         auto* reports = reinterpret_cast<BlockReport*>(reports_.data());
+        Carver as_mapped(on_gpu(pool.pages().data()));
         for (const Slot& slot : pool.slots()) {
-            KernelArguments arguments = slot.arguments(operation, pool.capacity());
-            for (Access& access : arguments.operands) {
-                if (access.data != nullptr) access.data = on_gpu(access.data);
-            }
-            arguments.status = on_gpu(arguments.status);
-            launches_.push_back({{plan_, arguments, {on_gpu(reports), nullptr}},
-                                 {plan_, arguments, {on_gpu(reports), on_gpu(slot.arrivals)}},
-                                 reports});
-            reports += plan_.blocks(pool.capacity());
+            Slot mapped = carve_slot(as_mapped, operation, pool.capacity(), slot.number);
+            mapped.header = slot.header;
+            const KernelArguments arguments = residents_.arguments(mapped, pool.capacity());
+            const cuda::LaunchContext filled{static_cast<double*>(scratch_.get()), nullptr, 1, on_gpu(reports), nullptr};
+            cuda::LaunchContext filling = filled;
+            filling.arrivals = mapped.arrivals;
+            launches_.push_back({mapped, {operation, arguments, filled}, {operation, arguments, filling}, reports});
+            reports += reports_per_slot_;
             warm_up(slot, pool.capacity());
         }
     }
@@ -113,18 +77,18 @@ public:
 
     void start(const Slot& slot, std::size_t count) override {
         SlotLaunch& launch = launches_[slot.number];
+        launch.blocks = cuda::Grid(operation_, count).blocks;
         launch.reports_read = 0;
-        launch.failed_items = 0;
+        launch.counts = {};
         launch.has_starved = false;
-        if (count == 0) return;
+        if (launch.blocks == 0) return;
         (slot.has_inputs(count) ? launch.when_filled : launch.while_filling)
-            .launch(count, stream_.get());
+            .launch(residents_.arguments(launch.mapped, count), slot.parameters, stream_.get());
     }
 
-    std::optional<std::size_t> poll(const Slot& slot, std::size_t count) override {
+    std::optional<ItemCounts> poll(const Slot& slot, std::size_t count) override {
         SlotLaunch& launch = launches_[slot.number];
-        const std::size_t blocks = plan_.blocks(count);
-        for (; launch.reports_read < blocks; ++launch.reports_read) {
+        for (; launch.reports_read < launch.blocks; ++launch.reports_read) {
             std::uint32_t& word = launch.reports[launch.reports_read].word;
             const std::uint32_t report = __atomic_load_n(&word, __ATOMIC_ACQUIRE);
             if (report == BlockReport::pending) return std::nullopt;
@@ -132,12 +96,22 @@ public:
             if (report == BlockReport::starved) {
                 launch.has_starved = true;
             } else {
-                launch.failed_items += report - BlockReport::done;
+                const std::uint32_t tally = report - BlockReport::done;
+                launch.counts += {tally % BlockReport::one_skipped, tally / BlockReport::one_skipped};
             }
         }
-        if (!launch.has_starved) return launch.failed_items;
+        if (!launch.has_starved) return launch.counts;
         if (slot.has_inputs(count)) start(slot, count);
         return std::nullopt;
+    }
+
+    Residents& residents() override { return residents_; }
+
+    void copy(void* target, const void* source, std::size_t bytes) override {
+        const RuntimeGuard guard;
+        guard.require_runtime();
+        check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_.get()), "copying");
+        check(cudaStreamSynchronize(stream_.get()), "copying");
     }
 
     void check_health() override {
@@ -151,32 +125,38 @@ private:
     void warm_up(const Slot& slot, std::size_t capacity) {
         SlotLaunch& launch = launches_[slot.number];
         slot.announce(0, capacity);
-        launch.while_filling.launch(1, stream_.get());
-        launch.when_filled.launch(1, stream_.get());
-        launch.when_filled.launch(capacity, stream_.get());
+        launch.while_filling.launch(residents_.arguments(launch.mapped, 1), slot.parameters, stream_.get());
+        for (const std::size_t count : {std::size_t{1}, capacity}) {
+            launch.when_filled.launch(residents_.arguments(launch.mapped, count), slot.parameters, stream_.get());
+        }
         check_health();
         check(cudaStreamSynchronize(stream_.get()), "warming up");
-        std::fill_n(launch.reports, plan_.blocks(capacity), BlockReport{});
+        std::fill_n(launch.reports, reports_per_slot_, BlockReport{});
     }
 
-    cuda::LaunchPlan plan_;
+    const Operation& operation_;
+    std::size_t reports_per_slot_;
     Pages reports_;
     Registration mapped_slots_;
     Registration mapped_reports_;
+    Stream stream_;  // Its work has ended before the memory above is unmapped.
+    DeviceZeros scratch_;
+    DeviceZeros resident_memory_;
+    Residents residents_;
     std::vector<SlotLaunch> launches_;
-    Stream stream_;  // Last, so that its work has ended before the memory is unmapped.
 };
 
 }  // namespace
 
 std::unique_ptr<Runner> make_cuda_runner(const Operation& operation, const SlotPool& pool,
                                          const PipelineOptions& options) {
+    cuda::kernel_for(operation);
     // Otherwise this thread's calls would fail, and break the capture, while any other captures.
     cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
     check(cudaThreadExchangeStreamCaptureMode(&mode), "looking for a GPU");
     const int gpu = options.gpu.value_or(0);
     check(cudaSetDevice(gpu), ("selecting GPU " + std::to_string(gpu)).c_str());
-    return std::make_unique<CudaRunner>(operation, pool, options.stream_priority);
+    return std::make_unique<CudaRunner>(operation, pool, options);
 }
 
 }  // namespace sprat::pipeline

@@ -12,6 +12,7 @@ void Core::count_outcome(const Record& frame) {
     serve_waiters();
     if (frame.slot == no_slot) return;
     counts_.failed_items += frame.report.failed_items;
+    counts_.skipped_items += frame.report.skipped_items;
     latency_.add(frame.report.latency);
     time_queued_.add(frame.started - frame.accepted);
     time_computing_.add(frame.finished - frame.started);
@@ -106,7 +107,7 @@ RuntimeResult Core::poll(Duration timeout) {
     return deliver_next(held);
 }
 
-RuntimeResult Core::process(Span<const ArrayView> inputs, const FrameOptions& options) {
+RuntimeResult Core::process(const FrameInputs& inputs, const FrameOptions& options) {
     RuntimeResult nothing;
     if (callback_ || is_on_worker()) {
         const Lock held = lock();

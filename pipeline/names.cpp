@@ -11,12 +11,13 @@ const char* describe(Reply reply) {
         case Reply::stopped: return "the pipeline was stopped";
         case Reply::would_deadlock: return "only the calling thread itself could end this wait";
         case Reply::backend_failed: return "the back end has failed; fault() says how";
-        case Reply::over_capacity: return "the frame has more items than the pipeline's capacity";
+        case Reply::over_capacity: return "there are more items than the pipeline's capacity";
         case Reply::count_mismatch: return "the inputs differ in their number of items";
-        case Reply::shape_mismatch: return "the inputs' shapes or types are not the operation's";
+        case Reply::shape_mismatch: return "the views' shapes, types or kinds do not suit the operation";
         case Reply::not_host_memory: return "an input is null or in device memory, not host memory";
         case Reply::empty_frame: return "the frame has no slot: it was submitted or moved already";
         case Reply::has_callback: return "poll and process need a pipeline without a callback";
+        case Reply::out_of_range: return "the items lie past those that were uploaded";
         case Reply::nothing_ready: return "no result is ready";
     }
     return "unknown reply";

@@ -4,7 +4,7 @@
 #include <memory>
 #include <sprat/pipeline/options.hpp>
 
-#include "pipeline/slot_pool.hpp"
+#include "pipeline/residents.hpp"
 
 namespace sprat::pipeline {
 
@@ -18,12 +18,16 @@ public:
     /// Whether started frames advance between calls to `poll`.
     virtual bool is_asynchronous() const = 0;
 
-    /// The slot's inputs may still be arriving: see `Slot::filled`.
+    /// The slot's inputs may still be arriving: see `FrameHeader::filled`.
     virtual void start(const Slot& slot, std::size_t count) = 0;
-    /// For the oldest started frame: its number of failed items, once its results are readable.
-    virtual std::optional<std::size_t> poll(const Slot& slot, std::size_t count) = 0;
+    /// For the oldest started frame: its counts, once its results are readable.
+    virtual std::optional<ItemCounts> poll(const Slot& slot, std::size_t count) = 0;
     /// Looks for a fault that `poll` cannot see. Called now and then during a long wait.
     virtual void check_health() {}
+
+    virtual Residents& residents() = 0;
+    /// Between host memory and a resident array, while no frame runs. Returns when it is done.
+    virtual void copy(void* target, const void* source, std::size_t bytes) = 0;
 };
 
 /// Both return a warmed runner. Only the second throws `CudaError`.

@@ -21,7 +21,7 @@ Lease::~Lease() {
 ArrayView Lease::operand(int index, std::size_t count) const {
     if (!core_) return {};
     ArrayView view = core_->pool()[slot_].operands.at(index);
-    view.count = count;
+    if (core_->operation().operands[index].role != Role::sum) view.extent = std::min(view.extent, count);
     return view;
 }
 
@@ -33,6 +33,17 @@ Span<const Status> Lease::status(std::size_t count) const {
 }  // namespace pipeline
 
 using Share = std::shared_ptr<pipeline::Core>;
+
+Span<std::int32_t> RuntimeFrame::indices() const {
+    std::int32_t* const data = *this ? lease_.core()->pool()[lease_.slot()].indices : nullptr;
+    return {data, data != nullptr ? count_ : 0, Memory::host};
+}
+
+void* RuntimeFrame::parameters() const { return *this ? lease_.core()->pool()[lease_.slot()].parameters : nullptr; }
+
+void RuntimeFrame::skip(std::size_t item) const {
+    if (item < count()) lease_.core()->pool()[lease_.slot()].mark(item, count_, Status::skipped);
+}
 
 Reply RuntimeFrame::submit() {
     if (!*this) return reply_ == Reply::ok ? Reply::empty_frame : reply_;
@@ -52,13 +63,15 @@ RuntimeFrame PipelineBase::acquire(std::size_t count, const FrameOptions& frame,
     return Share(core_)->acquire(count, frame, may_wait);
 }
 
-Reply PipelineBase::submit(Span<const ArrayView> inputs, const FrameOptions& frame) {
+Reply PipelineBase::submit(const FrameInputs& inputs, const FrameOptions& frame) {
     return Share(core_)->submit(inputs, frame);
 }
 
-RuntimeResult PipelineBase::process(Span<const ArrayView> inputs, const FrameOptions& frame) {
+RuntimeResult PipelineBase::process(const FrameInputs& inputs, const FrameOptions& frame) {
     return Share(core_)->process(inputs, frame);
 }
+
+Reply PipelineBase::transfer(const pipeline::Transfer& request) { return Share(core_)->transfer(request); }
 
 RuntimeResult PipelineBase::poll(Duration timeout) { return Share(core_)->poll(timeout); }
 Reply PipelineBase::flush(Duration timeout) { return Share(core_)->flush(timeout); }

@@ -9,24 +9,31 @@ namespace sprat::pipeline {
 /// The largest frame that may be launched while it is still being filled.
 inline constexpr std::size_t max_overlapped_items = 16384;
 
+struct FrameHeader {
+    /// How many items hold their inputs. A frame may be launched while this still grows.
+    std::atomic<std::uint32_t> filled{0};
+    /// Whether the statuses come in with the items to leave out marked.
+    bool has_marks = false;
+};
+
 /// The memory of one frame.
 struct Slot {
     int number = 0;
-    std::vector<ArrayView> operands;  ///< Dense, and as long as the capacity.
+    FrameHeader* header = nullptr;
+    /// Dense, and as long as the capacity. A sum has one item, and an operand that stays has none.
+    std::vector<ArrayView> operands;
     Status* status = nullptr;
-    /// How many items hold their inputs. A frame may be launched while this still grows.
-    std::atomic<std::uint32_t>* filled = nullptr;
-    /// The same for the GPU, block by block.
+    std::int32_t* indices = nullptr;
+    std::byte* parameters = nullptr;
+    /// `filled` for the GPU, block by block.
     cuda::BlockArrival* arrivals = nullptr;
 
     void begin_filling(std::size_t count) const;
     /// Tells the back end that the items [begin, end) now hold their inputs too.
     void announce(std::size_t begin, std::size_t end) const;
-
-    bool has_inputs(std::size_t count) const {
-        return filled->load(std::memory_order_acquire) >= count;
-    }
-    KernelArguments arguments(const Operation& operation, std::size_t count) const;
+    bool has_inputs(std::size_t count) const { return header->filled.load(std::memory_order_acquire) >= count; }
+    /// Gives one of a frame's `count` items a status, unless it is worse already, and leaves it out.
+    void mark(std::size_t item, std::size_t count, Status why) const;
 };
 
 /// Whole pages of zeros, resident from the start.
@@ -46,6 +53,26 @@ private:
     std::size_t size_;
 };
 
+/// Lays arrays out one after another, so that no two share a line of any cache, the GPU's included.
+/// Without a base, it only measures.
+class Carver {
+public:
+    explicit Carver(std::byte* base = nullptr) : base_(base) {}
+
+    template <class T = std::byte>
+    T* take(std::size_t count) {
+        constexpr std::size_t alignment = 256;
+        const std::size_t offset = used_;
+        used_ += (count * sizeof(T) + alignment - 1) / alignment * alignment;
+        return base_ == nullptr ? nullptr : reinterpret_cast<T*>(base_ + offset);
+    }
+    std::size_t used() const { return used_; }
+
+private:
+    std::byte* base_;
+    std::size_t used_ = 0;
+};
+
 class SlotPool {
 public:
     SlotPool(const Operation& operation, std::size_t capacity, int depth);
@@ -60,5 +87,8 @@ private:
     Pages pages_;
     std::vector<Slot> slots_;
 };
+
+/// One slot's arrays. Another address for the same memory gives the same slot as seen from there.
+Slot carve_slot(Carver& memory, const Operation& operation, std::size_t capacity, int number);
 
 }  // namespace sprat::pipeline

@@ -2,8 +2,6 @@
 
 #include <concurrentqueue.h>
 
-#include <optional>
-
 namespace sprat::pipeline {
 
 /// Slot numbers, first in, first out. Call it under one lock: moodycamel keeps order only within
@@ -14,19 +12,20 @@ public:
         // A token keeps the blocks it has once used, so this is the last allocation.
         const int entries = depth + 2 * static_cast<int>(Queue::BLOCK_SIZE);
         for (int i = 0; i < entries; ++i) push(i);
-        while (!empty()) pop();
+        for (int i = 0; i < entries; ++i) pop();
     }
 
     void push(int slot) {
         if (!token_.valid() || !queue_.enqueue(token_, slot)) throw std::bad_alloc();
     }
 
-    std::optional<int> pop() {
+    /// The queue must not be empty.
+    int pop() {
         int slot = 0;
-        return queue_.try_dequeue_from_producer(token_, slot) ? std::optional(slot) : std::nullopt;
+        while (!queue_.try_dequeue_from_producer(token_, slot)) {
+        }
+        return slot;
     }
-
-    bool empty() const { return queue_.size_approx() == 0; }
 
 private:
     using Queue = moodycamel::ConcurrentQueue<int>;

@@ -55,8 +55,10 @@ void Core::work(Runner& runner) {
     const bool may_drop = options_.when_full == WhenFull::drop_oldest || options_.drop_overdue;
     const std::size_t max_running = runner.is_asynchronous() && !may_drop ? 2 : 1;
     Lock held = lock();
-    while (!is_stopping_ || flushed_ < accepted_) {
-        const bool can_start = running_.size() < max_running && !queued_.empty();
+    // It outlasts `stop`, so that state can still be read back.
+    while (!is_destroyed_ || flushed_ < accepted_ || first_transfer_ != nullptr) {
+        const bool is_transfer_next = first_transfer_ != nullptr && first_transfer_->before_sequence <= dequeued_;
+        const bool can_start = running_.size() < max_running && dequeued_ < accepted_ && !is_transfer_next;
         // A GPU gets the next frame before the callback runs. The CPU would only delay it.
         const bool starts_first = can_start && runner.is_asynchronous();
         if (!starts_first && hand_on_finished(held)) continue;
@@ -64,14 +66,17 @@ void Core::work(Runner& runner) {
             start_next(held, runner);
         } else if (!running_.empty()) {
             await_running(held, runner);
+        } else if (is_transfer_next) {
+            run_transfer(held, runner);
         } else {
-            for_worker_.wait(held, TimePoint::max(), spin_time());
+            for_worker_.wait(held, TimePoint::max(), is_stopping_ ? Duration{} : spin_time());
         }
     }
 }
 
 void Core::start_next(Lock& lock, Runner& runner) {
-    const Slot& slot = pool_[queued_.pop().value()];
+    const Slot& slot = pool_[queued_.pop()];
+    ++dequeued_;
     Record& frame = record_in(slot.number);
     const std::size_t count = frame.report.count;
     frame.started = now();
@@ -100,16 +105,16 @@ void Core::await_running(Lock& lock, Runner& runner) {
     const Duration age = now() - frame.started;
     const Duration attention = options_.spin ? longest_nap : attentive_time - age;
     const unsigned seen = for_worker_.epoch();
-    std::optional<std::size_t> failed_items;
+    std::optional<ItemCounts> counts;
     lock.unlock();
     try {
         const TraceRange range("sprat compute");
         const bool has_news = spin_until(after(Clock::now(), attention), [&] {
-            failed_items = runner.poll(slot, count);
-            return failed_items || for_worker_.epoch() != seen;
+            counts = runner.poll(slot, count);
+            return counts || for_worker_.epoch() != seen;
         });
         // After a fault no result ever comes, however many frames are submitted.
-        if (!failed_items && (!has_news || age > attentive_time)) runner.check_health();
+        if (!counts && (!has_news || age > attentive_time)) runner.check_health();
     } catch (const std::exception& error) {
         relock(lock);
         set_fault(error.what());
@@ -117,8 +122,9 @@ void Core::await_running(Lock& lock, Runner& runner) {
         return finish(frame, Outcome::failed);
     }
     relock(lock);
-    if (failed_items) {
-        frame.report.failed_items = *failed_items;
+    if (counts) {
+        frame.report.failed_items = counts->failed;
+        frame.report.skipped_items = counts->skipped;
         running_.erase(running_.begin());
         finish(frame, Outcome::on_time);
     } else if (!options_.spin && for_worker_.epoch() == seen) {

@@ -1,19 +1,22 @@
 find_package(Catch2 REQUIRED)
 
-add_library(sprat_test_support STATIC support/main.cpp support/target.cpp pipeline/rig.cpp)
+add_library(sprat_test_support STATIC
+  support/arena.cpp support/main.cpp support/target.cpp pipeline/rig.cpp)
 sprat_configure(sprat_test_support)
 target_link_libraries(sprat_test_support PUBLIC sprat_support Catch2::Catch2)
 
 add_executable(sprat-tests
-  math/eigh_test.cpp math/families.cpp math/one_matrix_test.cpp math/solve_test.cpp
-  kernels/batch_test.cpp kernels/layout_test.cpp kernels/refusal_test.cpp
+  math/eigh_test.cpp math/families.cpp math/kalman_test.cpp math/one_matrix_test.cpp
+  math/solve_test.cpp kernels/batch_test.cpp kernels/custom_test.cpp kernels/eigen_adapter_test.cpp
+  kernels/layout_test.cpp kernels/refusal_test.cpp
   pipeline/deadline_test.cpp pipeline/frames_test.cpp pipeline/misuse_test.cpp
   pipeline/overload_test.cpp pipeline/polling_test.cpp pipeline/settings_test.cpp
   pipeline/stop_test.cpp)
 sprat_configure(sprat-tests)
+sprat_compile_operations(kernels/custom_test.cpp)
 target_link_libraries(sprat-tests PRIVATE sprat_test_support)
 # Tests spend their time in the library, so quick compilation matters more.
-target_compile_options(sprat-tests PRIVATE -O1)
+target_compile_options(sprat-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 target_compile_options(sprat_test_support PRIVATE -O1)
 
 add_executable(sprat-scenarios pipeline/process_scenarios.cpp)

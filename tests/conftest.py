@@ -1,5 +1,6 @@
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,15 @@ def program(build, tmp_path):
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
 
     return run
+
+
+@pytest.fixture
+def plot(root, tmp_path):
+    """Checks that a script draws a picture of a file in the scratch folder."""
+
+    def draw(script, source):
+        command = [sys.executable, root / "scripts" / script, source, "picture.png"]
+        subprocess.run(command, cwd=tmp_path, check=True)
+        assert (tmp_path / "picture.png").read_bytes().startswith(b"\x89PNG")
+
+    return draw

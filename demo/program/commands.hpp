@@ -1,14 +1,31 @@
 // The subcommands of `sprat`. Each returns the exit status, or throws on bad input.
 #pragma once
 
+#include <sprat/operation.hpp>
 #include <sprat/pipeline/options.hpp>
 #include <string>
 #include <vector>
 
 namespace sprat::demo {
 
+/// The operation, and the options that only some operations take.
+struct OperationSettings {
+    std::string name;
+    std::string map{};
+    std::optional<double> floor{};
+    std::optional<double> relative_floor{};
+    std::vector<double> spectrum{};
+
+    /// The library's name for it. Throws `Error` for an option that it does not take.
+    std::string library_name() const;
+    /// Passes the options on. Throws `Error` if they do not suit the matrices.
+    void configure(Operation& operation) const;
+};
+
+std::vector<std::string> map_names();
+
 struct RunSettings {
-    std::string operation;
+    OperationSettings operation;
     std::vector<std::string> inputs;
     std::string folder;
     Backend backend = Backend::automatic;
@@ -16,10 +33,10 @@ struct RunSettings {
 };
 
 struct DemoSettings {
-    std::string operation = "invert_multiply";
+    OperationSettings operation{"invert_multiply"};
     std::vector<std::string> inputs;
     int size = 3;
-    std::string type = "float32";
+    ScalarType type = ScalarType::float32;
     std::size_t count = 4000;
     double rate = 1000;
     double seconds = 5;

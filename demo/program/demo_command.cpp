@@ -36,14 +36,12 @@ Duration from_seconds(double seconds) {
 }
 
 Job load_or_generate(const DemoSettings& settings) {
-    if (settings.inputs.empty()) {
-        constexpr std::size_t distinct_items = 5003;
-        const auto scalar = settings.type == "float32" ? ScalarType::float32 : ScalarType::float64;
-        return generate_job(settings.operation, scalar, settings.size, settings.size,
-                            distinct_items);
-    }
-    Job job = load_job(settings.operation, settings.inputs).job;
+    constexpr std::size_t distinct_items = 5003;
+    const std::string name = settings.operation.library_name();
+    Job job = settings.inputs.empty() ? generate_job(name, settings.type, {settings.size}, distinct_items)
+                                      : load_job(name, settings.inputs).job;
     if (job.count() == 0) throw Error(settings.inputs[0] + ": it holds no items");
+    settings.operation.configure(job.operation());
     return job;
 }
 
@@ -83,7 +81,7 @@ public:
 
     std::size_t size() const { return size_; }
     double worst_error() const {
-        return demo::worst_error(samples_.operation().name, samples_.operands(),
+        return demo::worst_error(samples_.operation(), samples_.operands(),
                                  {samples_.status().data(), size_, Memory::host});
     }
 

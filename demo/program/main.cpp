@@ -4,6 +4,7 @@
 #include <sprat/operation.hpp>
 
 #include "demo/program/commands.hpp"
+#include "demo/support/backend_option.hpp"
 
 namespace {
 
@@ -12,8 +13,11 @@ using namespace sprat;
 constexpr int bad_input = 2;
 
 CLI::Validator is_operation() {
-    const std::vector<std::string_view> names = operation_names();
-    return CLI::IsMember(std::vector<std::string>(names.begin(), names.end()));
+    std::vector<std::string> names;
+    for (const std::string_view name : operation_names()) {
+        if (input_forms(name).size() <= 2) names.emplace_back(name);  // Not the filters, which keep state.
+    }
+    return CLI::IsMember(names);
 }
 
 /// Unlike `CLI::Range`, this refuses NaN.
@@ -27,25 +31,27 @@ CLI::Validator within(double low, double high) {
 }
 
 void add_backend_options(CLI::App& command, Backend& backend, int& threads) {
-    const auto choose = [&backend](const std::string& name) {
-        backend = name == "cpu"    ? Backend::cpu
-                  : name == "cuda" ? Backend::cuda
-                                   : Backend::automatic;
-    };
-    command.add_option_function<std::string>("--backend", choose, "Where to compute")
-        ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
-        ->default_str("auto");
+    demo::add_backend_option(command, backend);
     command.add_option("--threads", threads, "Threads for the CPU back end");
+}
+
+void add_operation_options(CLI::App& command, demo::OperationSettings& settings) {
+    command.add_option("--map", settings.map, "eigh_map: the function")->check(CLI::IsMember(demo::map_names()));
+    command.add_option("--floor", settings.floor, "floor and floor_invert: the least eigenvalue");
+    command.add_option("--relative-floor", settings.relative_floor, "The same, as a share of the largest");
+    command.add_option("--spectrum", settings.spectrum, "replace: the new eigenvalues, such as 0.001,1,1")
+        ->delimiter(',')->allow_extra_args(false)->default_str("");
 }
 
 CLI::App* add_run(CLI::App& app, demo::RunSettings& settings) {
     CLI::App* const run = app.add_subcommand("run", "Apply one operation to .npy files");
-    run->add_option("op", settings.operation, "The operation")->required()->check(is_operation());
+    run->add_option("op", settings.operation.name, "The operation")->required()->check(is_operation());
     run->add_option("inputs", settings.inputs, "A.npy, and B.npy if the operation takes a B")
         ->required()
         ->default_str("");
     run->add_option("--out", settings.folder, "The folder for the outputs and status.npy")
         ->required();
+    add_operation_options(*run, settings.operation);
     add_backend_options(*run, settings.backend, settings.threads);
     return run;
 }
@@ -53,13 +59,17 @@ CLI::App* add_run(CLI::App& app, demo::RunSettings& settings) {
 void add_demo(CLI::App& app, demo::DemoSettings& settings) {
     CLI::App* const demo =
         app.add_subcommand("demo", "Run frames through the pipeline at a fixed rate");
-    demo->add_option("--op", settings.operation, "The operation")->check(is_operation());
+    demo->add_option("--op", settings.operation.name, "The operation")->check(is_operation());
     CLI::Option* const input = demo->add_option("--input", settings.inputs,
                                                 "A.npy [B.npy], instead of generated covariances")
                                    ->default_str("");
     demo->add_option("--size", settings.size, "Rows of a generated matrix")->excludes(input);
-    demo->add_option("--type", settings.type, "Scalars of a generated matrix")
-        ->check(CLI::IsMember({"float32", "float64"}))
+    const auto choose_type = [&settings](const std::string& name) {
+        settings.type = scalar_type(name == "float32" || name == "complex64", name.front() == 'c');
+    };
+    demo->add_option_function<std::string>("--type", choose_type, "Scalars of a generated matrix")
+        ->check(CLI::IsMember({"float32", "float64", "complex64", "complex128"}))
+        ->default_str("float32")
         ->excludes(input);
     demo->add_option("--count", settings.count, "Items per frame")
         ->check(CLI::Range(std::int64_t{1}, std::int64_t{PipelineOptions::max_capacity})
@@ -69,6 +79,7 @@ void add_demo(CLI::App& app, demo::DemoSettings& settings) {
     demo->add_option("--deadline-ms", settings.deadline_ms,
                      "From a frame's scheduled time to its delivery")
         ->check(within(1e-6, 1e7));
+    add_operation_options(*demo, settings.operation);
     add_backend_options(*demo, settings.backend, settings.threads);
     demo->add_flag("--spin", settings.spin, "Spin instead of sleeping, for the lowest latency");
     demo->add_option("--json", settings.json, "Also write the summary to this file");

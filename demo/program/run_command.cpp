@@ -23,8 +23,9 @@ void print_status_counts(Span<const Status> status) {
 }  // namespace
 
 int run_command(const RunSettings& settings) {
-    LoadedJob loaded = load_job(settings.operation, settings.inputs);
+    LoadedJob loaded = load_job(settings.operation.library_name(), settings.inputs);
     Job& job = loaded.job;
+    settings.operation.configure(job.operation());
 
     PipelineOptions options;
     options.capacity = std::clamp<std::size_t>(

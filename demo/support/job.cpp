@@ -1,40 +1,35 @@
 #include "demo/support/job.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <random>
 
 namespace sprat::demo {
 namespace {
 
-void set_entry(const ArrayView& dense, std::size_t index, double value) {
-    if (dense.type.scalar == ScalarType::float32) {
-        static_cast<float*>(dense.data)[index] = static_cast<float>(value);
-    } else {
-        static_cast<double*>(dense.data)[index] = value;
-    }
+using Number = std::complex<double>;
+
+std::ptrdiff_t offset_of(const ArrayView& view, std::size_t item, int row, int col) {
+    const std::size_t place = view.is_gathered ? view.indices[item] : item;
+    return static_cast<std::ptrdiff_t>(place) * view.item_step + view.entries().offset(row, col);
 }
 
-/// GGᵀ/n + I/4 for Gaussian G.
-void fill_covariances(const ArrayView& dense, std::mt19937& random) {
-    const std::size_t n = dense.type.rows;
+/// A covariance is GGᴴ/n + I/4 for Gaussian G.
+void fill(const ArrayView& view, bool is_covariance, std::mt19937& random) {
+    const int rows = view.type.rows;
+    const int cols = view.type.cols;
     std::normal_distribution<double> gaussian;
-    std::vector<double> g(n * n);
-    for (std::size_t item = 0; item < dense.count; ++item) {
-        std::generate(g.begin(), g.end(), [&] { return gaussian(random); });
-        for (std::size_t i = 0; i < n * n; ++i) {
-            const double* const row = &g[i / n * n];
-            const double sum = std::inner_product(row, row + n, &g[i % n * n], 0.0);
-            set_entry(dense, item * n * n + i,
-                      sum / static_cast<double>(n) + (i / n == i % n ? 0.25 : 0));
+    std::vector<Number> g(static_cast<std::size_t>(rows * cols));
+    for (std::size_t item = 0; item < view.count(); ++item) {
+        for (Number& entry : g) entry = {gaussian(random), is_complex(view.type.scalar) ? gaussian(random) : 0};
+        for (int i = 0; i < rows * cols; ++i) {
+            const int row = i / cols;
+            const int col = i % cols;
+            Number entry = is_covariance ? (row == col ? 0.25 : 0) : g[i];
+            for (int k = 0; is_covariance && k < cols; ++k) {
+                entry += g[row * cols + k] * std::conj(g[col * cols + k]) / static_cast<double>(cols);
+            }
+            set_entry(view, item, row, col, entry);
         }
-    }
-}
-
-void fill_gaussian(const ArrayView& dense, std::mt19937& random) {
-    std::normal_distribution<double> gaussian;
-    for (std::size_t i = 0; i < dense.count * dense.type.rows * dense.type.cols; ++i) {
-        set_entry(dense, i, gaussian(random));
     }
 }
 
@@ -55,8 +50,8 @@ ArrayView Job::operand(std::size_t index, std::size_t first, std::size_t count) 
 }
 
 std::vector<ArrayView> Job::operands() const {
-    std::vector<ArrayView> views;
-    for (std::size_t i = 0; i < arrays_.size(); ++i) views.push_back(operand(i));
+    std::vector<ArrayView> views(arrays_.size());
+    for (std::size_t i = 0; i < views.size(); ++i) views[i] = operand(i);
     return views;
 }
 
@@ -76,7 +71,7 @@ void Job::copy(std::size_t index, const ArrayView& source, std::size_t from, std
 
 void Job::store_inputs(const Job& source, std::size_t from, std::size_t to, std::size_t count) {
     for (std::size_t i = 0; i < arrays_.size(); ++i) {
-        if (operation_.operands[i].role == Role::input) copy(i, source.operand(i), from, to, count);
+        if (is_read(operation_.operands[i].role)) copy(i, source.operand(i), from, to, count);
     }
 }
 
@@ -88,17 +83,44 @@ Job Job::repeated(std::size_t count) const {
     return result;
 }
 
-int input_count(std::string_view operation) { return operation == "invert_multiply" ? 2 : 1; }
-
-Job generate_job(std::string_view operation, ScalarType scalar, int size, int columns,
-                 std::size_t count, unsigned seed) {
-    std::vector<ItemType> types{{scalar, size, size}, {scalar, size, columns}};
-    types.resize(input_count(operation));
+Job generate_job(std::string_view operation, ScalarType scalar, Sizes sizes, std::size_t count) {
+    const Span<const OperandForm> forms = input_forms(operation);
+    std::vector<ItemType> types;
+    for (const OperandForm& form : forms) {
+        const auto size = [&](std::size_t dimension) {
+            const char letter = dimension < form.shape.size() ? form.shape[dimension] : '1';
+            return letter == 'n' ? sizes.n : letter == 'm' ? sizes.m : letter == 'c' ? sizes.c : 1;
+        };
+        types.push_back({scalar, size(0), size(1)});
+    }
     Job job(find_operation(operation, types), count);
-    std::mt19937 random(seed);
-    fill_covariances(job.operand(0), random);
-    if (types.size() > 1) fill_gaussian(job.operand(1), random);
+    std::mt19937 random(1);
+    for (std::size_t i = 0; i < forms.size(); ++i) {
+        const bool is_square = forms[i].shape == "nn" || forms[i].shape == "mm";
+        fill(job.operand(i), is_square && std::string_view("apqr").find(forms[i].name) != std::string_view::npos, random);
+    }
     return job;
+}
+
+Number get_entry(const ArrayView& view, std::size_t item, int row, int col) {
+    const auto part = [&](int which) -> double {
+        const std::ptrdiff_t offset = offset_of(view, item, row, col) + which;
+        return is_single(view.type.scalar) ? static_cast<const float*>(view.data)[offset] : static_cast<const double*>(view.data)[offset];
+    };
+    const Number stored(part(0), is_complex(view.type.scalar) ? part(1) : 0);
+    return view.entries().is_mirrored(row, col) ? std::conj(stored) : stored;
+}
+
+void set_entry(const ArrayView& view, std::size_t item, int row, int col, Number value) {
+    for (int part = 0; part < view.type.parts() && !view.entries().is_mirrored(row, col); ++part) {
+        const std::ptrdiff_t offset = offset_of(view, item, row, col) + part;
+        const double scalar = part == 0 ? value.real() : value.imag();
+        if (is_single(view.type.scalar)) {
+            static_cast<float*>(view.data)[offset] = static_cast<float>(scalar);
+        } else {
+            static_cast<double*>(view.data)[offset] = scalar;
+        }
+    }
 }
 
 }  // namespace sprat::demo

@@ -12,6 +12,7 @@ public:
     Job(Operation operation, std::size_t count, std::vector<std::vector<std::byte>> inputs = {});
 
     const Operation& operation() const { return operation_; }
+    Operation& operation() { return operation_; }
     std::size_t count() const { return status_.size(); }
     Span<Status> status() { return status_; }
     Span<const Status> status() const { return status_; }
@@ -47,11 +48,19 @@ private:
     std::vector<Status> status_;
 };
 
-/// How many input arrays the built-in operation takes.
-int input_count(std::string_view operation);
+/// The values of the letters in an operation's form.
+struct Sizes {
+    int n;
+    int m = n;
+    int c = n;
+};
 
-/// Random, well-conditioned covariances for A, and Gaussian entries for a B of `columns` columns.
-Job generate_job(std::string_view operation, ScalarType scalar, int size, int columns,
-                 std::size_t count, unsigned seed = 1);
+/// Well-conditioned covariances for the square inputs, except a B or a model; Gaussian entries for
+/// the others.
+Job generate_job(std::string_view operation, ScalarType scalar, Sizes sizes, std::size_t count);
+
+/// Entry (row, col) of an item, in any layout. A real view drops the imaginary part that it is given.
+std::complex<double> get_entry(const ArrayView& view, std::size_t item, int row, int col);
+void set_entry(const ArrayView& view, std::size_t item, int row, int col, std::complex<double> value);
 
 }  // namespace sprat::demo

@@ -25,54 +25,50 @@ public:
     StagedFiles& operator=(const StagedFiles&) = delete;
     ~StagedFiles() {
         std::error_code ignored;
-        for (const std::string& name : names_) fs::remove(draft(name), ignored);
+        for (const auto& [draft, name] : files_) fs::remove(draft, ignored);
     }
 
     fs::path add(const std::string& name) {
-        if (fs::is_directory(folder_ / name))
-            throw Error((folder_ / name).string() + ": it is a folder");
-        return draft(names_.emplace_back(name));
+        if (fs::is_directory(folder_ / name)) throw Error((folder_ / name).string() + ": it is a folder");
+        return files_.emplace_back(folder_ / fmt::format("{}.{}.part", name, getpid()), folder_ / name).first;
     }
 
     void publish() {
-        for (const std::string& name : names_) fs::rename(draft(name), folder_ / name);
+        for (const auto& [draft, name] : files_) fs::rename(draft, name);
     }
 
 private:
-    fs::path draft(const std::string& name) const {
-        return folder_ / fmt::format("{}.{}.part", name, getpid());
-    }
-
     fs::path folder_;
-    std::vector<std::string> names_;
+    std::vector<std::pair<fs::path, fs::path>> files_;
 };
 
 }  // namespace
 
 LoadedJob load_job(const std::string& operation, const std::vector<std::string>& paths) {
-    if (static_cast<int>(paths.size()) != input_count(operation)) {
+    const Span<const OperandForm> forms = input_forms(operation);
+    if (paths.size() != forms.size()) {
         throw Error(fmt::format("{} takes {}, but got {}", operation,
-                                input_count(operation) == 1 ? "one file, A" : "two files, A and B",
+                                forms.size() == 1 ? "one file, A" : "two files, A and B",
                                 fmt::join(paths, " and ")));
     }
     std::vector<NpyArray> arrays(paths.size());
     std::transform(paths.begin(), paths.end(), arrays.begin(), read_npy);
-    if (arrays.front().scalar != arrays.back().scalar) {
-        for (NpyArray& array : arrays) array.widen_to_double();
-    }
+    const ScalarType first = arrays.front().scalar;
+    const ScalarType last = arrays.back().scalar;
+    for (NpyArray& array : arrays) array.promote(scalar_type(is_single(first) && is_single(last), is_complex(first) || is_complex(last)));
 
     const Shape& a = arrays[0].shape;
     if (a.size() < 2) {
-        throw Error(fmt::format("{}: its shape {} holds no matrices; it must be (..., n, n)",
+        throw Error(fmt::format("{}: its shape {} holds no matrices; it must be (..., rows, columns)",
                                 paths[0], to_string(a)));
     }
     const Shape batch(a.begin(), a.end() - 2);
-    const bool b_is_vector = arrays.back().shape.size() + 1 == a.size();
+    const bool b_is_vector = arrays.back().shape.size() + 1 == a.size() && forms[forms.size() - 1].shape != "nn";
     std::vector<ItemType> types;
     std::vector<std::vector<std::byte>> inputs;
     for (NpyArray& array : arrays) {
         Shape shape = array.shape;
-        if (shape.size() + 1 == a.size()) shape.push_back(1);
+        if (b_is_vector && shape.size() < a.size()) shape.push_back(1);
         if (shape.size() != a.size() || !std::equal(batch.begin(), batch.end(), shape.begin())) {
             throw Error(
                 fmt::format("{}: its shape {} does not match the batch dimensions of {}, {}",
@@ -103,8 +99,8 @@ void save_results(const LoadedJob& loaded, const fs::path& folder) {
         if (operand.role == Role::input) continue;
         const std::string name = operand.name;
         Shape shape = loaded.batch_shape;
-        shape.push_back(operand.type.rows);
-        if (name != "values" && !loaded.b_is_vector) shape.push_back(operand.type.cols);
+        if (operand.rank > 0) shape.push_back(operand.type.rows);
+        if (operand.rank > 1 && !loaded.b_is_vector) shape.push_back(operand.type.cols);
         write_npy(files.add(name + ".npy"), npy_descr(operand.type.scalar), shape,
                   job.operand(i).data, job.count() * operand.type.bytes());
     }

@@ -61,15 +61,15 @@ void parse_descr(std::string_view text, Header& header) {
     if (text.empty()) malformed();
     header.is_big_endian = descr.front() == '>';
     header.kind = text.front();
-    const std::array<std::string_view, 11> readable{"f2", "f4", "f8", "i1", "i2", "i4",
-                                                    "i8", "u1", "u2", "u4", "u8"};
+    const std::array<std::string_view, 13> readable{"f2", "f4", "f8", "c8", "c16", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"};
     if (std::find(readable.begin(), readable.end(), text) == readable.end()) {
         const bool is_numeric = header.kind == 'c' || header.kind == 'f';
         throw Error(fmt::format(
-            "its type {:?} is not {}; Sprat reads real floats of up to 64 bits and integers",
+            "its type {:?} is not {}; Sprat reads integers, and real or complex floats up to double",
             descr.substr(0, 20), is_numeric ? "supported" : "numeric"));
     }
-    header.scalar_bytes = text[1] - '0';
+    text.remove_prefix(1);
+    header.scalar_bytes = take_number(text);
 }
 
 Header parse_header(std::string_view text) {
@@ -170,16 +170,14 @@ std::vector<std::byte> integers_to_double(const std::vector<std::byte>& bytes, c
 }
 
 NpyArray decode(const Header& header, std::vector<std::byte> bytes) {
-    if (header.is_big_endian) {
-        for (std::size_t i = 0; i < bytes.size(); i += header.scalar_bytes) {
-            std::reverse(&bytes[i], &bytes[i] + header.scalar_bytes);
-        }
+    const std::size_t part_bytes = header.scalar_bytes / (header.kind == 'c' ? 2 : 1);
+    for (std::size_t i = 0; header.is_big_endian && i < bytes.size(); i += part_bytes) {
+        std::reverse(&bytes[i], &bytes[i] + part_bytes);
     }
     if (header.is_fortran_order) bytes = to_c_order(bytes, header);
-    if (header.kind == 'f') {
-        if (header.scalar_bytes == 2) bytes = convert<Half, float>(bytes);
-        return {header.scalar_bytes == 8 ? ScalarType::float64 : ScalarType::float32, header.shape,
-                std::move(bytes)};
+    if (header.kind == 'f' || header.kind == 'c') {
+        if (part_bytes == 2) bytes = convert<Half, float>(bytes);
+        return {scalar_type(part_bytes < 8, header.kind == 'c'), header.shape, std::move(bytes)};
     }
     const auto to_double = header.scalar_bytes == 1   ? integers_to_double<std::int8_t>
                            : header.scalar_bytes == 2 ? integers_to_double<std::int16_t>
@@ -213,9 +211,12 @@ NpyArray read_file(const std::filesystem::path& path) {
 
 }  // namespace
 
-void NpyArray::widen_to_double() {
-    if (scalar == ScalarType::float32) bytes = convert<float, double>(bytes);
-    scalar = ScalarType::float64;
+void NpyArray::promote(ScalarType wider) {
+    if (is_single(scalar) && !is_single(wider)) bytes = convert<float, double>(bytes);
+    if (!is_complex(scalar) && is_complex(wider)) {
+        bytes = is_single(wider) ? convert<float, std::complex<float>>(bytes) : convert<double, std::complex<double>>(bytes);
+    }
+    scalar = wider;
 }
 
 NpyArray read_npy(const std::filesystem::path& path) {
@@ -240,7 +241,30 @@ void write_npy(const std::filesystem::path& path, const char* descr, const Shape
     if (!file) throw Error(path.string() + ": " + std::generic_category().message(errno));
 }
 
-const char* npy_descr(ScalarType scalar) { return scalar == ScalarType::float32 ? "<f4" : "<f8"; }
+Table read_table(const std::filesystem::path& path, std::size_t columns) {
+    NpyArray array = read_npy(path);
+    if (is_complex(array.scalar) || array.shape.size() != 2 || array.shape[0] == 0 || array.shape[1] < columns) {
+        throw Error(fmt::format("{}: it must hold rows of at least {} real numbers, but it is {} {}", path.string(), columns,
+                                sprat::to_string(array.scalar), to_string(array.shape)));
+    }
+    array.promote(ScalarType::float64);
+    const auto* const values = reinterpret_cast<const double*>(array.bytes.data());
+    Table table{array.shape[1], {values, values + array.shape[0] * array.shape[1]}};
+    for (std::size_t i = 0; i < table.rows(); ++i) {
+        if (std::all_of(table.row(i), table.row(i) + columns, [](double value) { return std::isfinite(value); })) continue;
+        throw Error(fmt::format("{}: row {} is not finite", path.string(), i));
+    }
+    return table;
+}
+
+void write_table(const std::filesystem::path& path, const Table& table) {
+    write_npy(path, npy_descr(ScalarType::float64), {table.rows(), table.columns}, table.values.data(), table.values.size() * sizeof(double));
+}
+
+const char* npy_descr(ScalarType scalar) {
+    constexpr std::array descrs{"<f4", "<f8", "<c8", "<c16"};
+    return descrs.at(static_cast<std::size_t>(scalar));
+}
 
 std::string to_string(const Shape& shape) {
     return fmt::format("({}{})", fmt::join(shape, ", "), shape.size() == 1 ? "," : "");

@@ -15,7 +15,8 @@ struct NpyArray {
     Shape shape;
     std::vector<std::byte> bytes;
 
-    void widen_to_double();
+    /// To a type that holds all its values.
+    void promote(ScalarType wider);
 };
 
 /// Reads format versions 1 to 3 in either order and byte order. Integers become float64, and
@@ -25,6 +26,19 @@ NpyArray read_npy(const std::filesystem::path& path);
 /// `descr` is NumPy's code for the type, such as "<f4". Throws `Error` if the file is incomplete.
 void write_npy(const std::filesystem::path& path, const char* descr, const Shape& shape,
                const void* data, std::size_t bytes);
+
+/// Rows of finite real numbers.
+struct Table {
+    std::size_t columns;
+    std::vector<double> values;
+
+    std::size_t rows() const { return values.size() / columns; }
+    const double* row(std::size_t index) const { return &values[index * columns]; }
+};
+
+/// Throws `Error` unless the file has rows whose first `columns` numbers are all finite.
+Table read_table(const std::filesystem::path& path, std::size_t columns);
+void write_table(const std::filesystem::path& path, const Table& table);
 
 const char* npy_descr(ScalarType scalar);
 

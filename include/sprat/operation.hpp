@@ -2,12 +2,14 @@
 #pragma once
 
 #include <array>
+#include <sprat/kernel_arguments.hpp>
 #include <sprat/signature.hpp>
-#include <sprat/view.hpp>
 #include <string_view>
 #include <vector>
 
 namespace sprat {
+
+struct Map;
 
 /// The CPU's SIMD lanes, narrowest first.
 enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
@@ -17,75 +19,81 @@ inline constexpr int instruction_set_count = 3;
 InstructionSet best_instruction_set();
 const char* to_string(InstructionSet set);
 
-/// Where a kernel finds one operand.
-struct Access {
-    void* data;
-    Strides strides;
-    /// Scalars from one column to the next, in a kernel that takes a wide operand column by column.
-    std::ptrdiff_t column_step;
-    bool is_dense;
+/// The items of a batch or a frame whose status is not `ok`.
+struct ItemCounts {
+    std::uint64_t failed = 0;   ///< Any status but `ok` and `skipped`.
+    std::uint64_t skipped = 0;
+
+    ItemCounts& operator+=(const ItemCounts& other) {
+        failed += other.failed;
+        skipped += other.skipped;
+        return *this;
+    }
 };
 
-struct KernelArguments {
-    Access operands[max_operands];
-    Status* status;
-    std::size_t count;
-    int columns;
-};
-
-/// The status of an item whose columns have these two: the lower failure code.
-SPRAT_INLINE Status combined(Status a, Status b) {
-    return a == Status::ok || (b != Status::ok && b < a) ? b : a;
-}
-
-/// Computes the items [begin, end) and returns how many failed.
-using CpuKernel = std::size_t (*)(const KernelArguments&, std::size_t begin, std::size_t end);
-
-/// Addresses of `__global__` functions; null in a build without CUDA.
-struct CudaKernels {
-    const void* dense = nullptr;
-    const void* strided = nullptr;
-};
-
+/// An operand as the user sees it.
 struct Operand {
     const char* name = "";
     Role role = Role::input;
     ItemType type;
-    bool by_column = false;  ///< The kernels see one column at a time.
+    /// 0 for a number, 1 for a vector and 2 for a matrix.
+    int rank = 2;
+    /// Which operand of the kernel it is.
+    int place = 0;
+    /// Whether the kernel sees one column at a time.
+    bool by_column = false;
+};
+
+/// An operand as the kernel was compiled. A smaller one is padded with zeros and cropped again, and
+/// an output that the user has no operand for is dropped.
+struct KernelOperand {
+    Role role = Role::input;
+    ItemType type;
+    /// Whether the padding's diagonal is one.
+    bool has_unit_padding = false;
 };
 
 struct Operation {
     const char* name = "";
     std::vector<Operand> operands;
-    int columns = 1;  ///< Of the operands that go by column.
-    std::array<CpuKernel, instruction_set_count> cpu{};
-    CudaKernels cuda;
+    /// The function object's bytes, for calls that bring none.
+    std::vector<std::byte> parameters;
+
+    std::vector<KernelOperand> kernel_operands;
+    /// Of the operands that go by column.
+    int columns = 1;
+    std::array<CpuKernels, instruction_set_count> cpu{};
+    /// A `__global__` function; null unless nvcc compiled the operation.
+    const void* cuda_kernel = nullptr;
+
+    bool has(Role role) const;
+    /// The doubles in all its sums.
+    int sum_scalars() const;
 };
 
+inline constexpr int max_size = 8;
 inline constexpr int max_columns = 64;
 
-/// The built-in operation for these inputs. Throws `Error`, listing what is supported, if none
-/// fits.
+/// The built-in operation for the operands that it reads. Throws `Error`, listing what is
+/// supported, if none fits.
 Operation find_operation(std::string_view name, const std::vector<ItemType>& inputs);
 std::vector<std::string_view> operation_names();
 
-namespace detail {
+/// An operand of a built-in operation, whatever its size.
+struct OperandForm {
+    const char* name;
+    /// A letter for each dimension: none for a number, one for a vector, two for a matrix. The
+    /// inputs fix their values. `c` is up to 64 columns, and the others are up to 8.
+    std::string_view shape;
+    bool has_unit_padding = false;
+};
 
-template <class... Operands>
-std::vector<ItemType> input_types(Signature<Operands...> /*unused*/) {
-    std::vector<ItemType> types;
-    ((Operands::is_read ? types.push_back(item_type_of<typename Operands::Item>()) : void()), ...);
-    return types;
-}
+/// The operands that a built-in operation reads. Throws `Error` for an unknown name.
+Span<const OperandForm> input_forms(std::string_view name);
 
-}  // namespace detail
-
-template <class Op>
-const Operation& operation_of() {
-    // Never destroyed: a static pipeline or a running thread may use it during exit.
-    static const auto* const operation =
-        new Operation(find_operation(Op::builtin, detail::input_types(typename Op::Signature{})));
-    return *operation;
-}
+/// Throws `Error` if a map's numbers are not finite, or do not suit matrices of this type.
+void check_map(const Map& map, const ItemType& type);
+/// Checks a map, and makes it the one that an `eigh_map` operation applies.
+void set_map(Operation& operation, const Map& map);
 
 }  // namespace sprat

@@ -1,46 +1,11 @@
 // A stream of frames through one operation. docs/realtime.md states the guarantees.
 #pragma once
 
+#include <sprat/describe.hpp>
 #include <sprat/ops.hpp>
-#include <sprat/pipeline/runtime.hpp>
-#include <tuple>
+#include <sprat/pipeline/selection.hpp>
 
 namespace sprat {
-namespace detail {
-
-template <Role TheRole, class Signature>
-struct WithRole;
-
-/// The operands that have one role.
-template <Role TheRole, class... Operands>
-struct WithRole<TheRole, Signature<Operands...>> {
-    using Items = decltype(std::tuple_cat(
-        std::conditional_t<Operands::role == TheRole, std::tuple<typename Operands::Item>,
-                           std::tuple<>>{}...));
-
-    /// The place in the signature of the nth of them.
-    static constexpr int place(int nth) {
-        constexpr Role roles[] = {Operands::role...};
-        int index = 0;
-        while (roles[index] != TheRole || nth-- > 0) ++index;
-        return index;
-    }
-};
-
-template <Role TheRole, int Nth, class Op, class Holder>
-auto items_of(const Holder& holder) {
-    using Selection = WithRole<TheRole, typename Op::Signature>;
-    using Item = std::tuple_element_t<Nth, typename Selection::Items>;
-    const ArrayView array = holder.operand(Selection::place(Nth));
-    return Span<Item>(static_cast<Item*>(array.data), array.count, Memory::host);
-}
-
-template <class Item>
-Span<const Item> read_only(const Span<Item>& items) {
-    return items;
-}
-
-}  // namespace detail
 
 template <class Op>
 class Frame : public RuntimeFrame {
@@ -48,10 +13,15 @@ public:
     Frame() = default;
     explicit Frame(RuntimeFrame&& frame) : RuntimeFrame(std::move(frame)) {}
 
-    /// The items of the nth input, to be written.
+    /// The items of the nth `In` operand, to be written.
     template <int Nth = 0>
     auto input() const {
-        return detail::items_of<Role::input, Nth, Op>(*this);
+        return detail::items_of<Op, Role::input, Nth>(*this);
+    }
+
+    /// Replaces the operation object, and so its parameters, for this frame alone.
+    void set_operation(const Op& op) const {
+        if (*this) std::memcpy(parameters(), &op, sizeof op);
     }
 };
 
@@ -63,31 +33,41 @@ public:
 
     template <int Nth = 0>
     auto input() const {
-        return detail::read_only(detail::items_of<Role::input, Nth, Op>(*this));
+        return detail::read_only(detail::items_of<Op, Role::input, Nth>(*this));
     }
     template <int Nth = 0>
     auto output() const {
-        return detail::read_only(detail::items_of<Role::output, Nth, Op>(*this));
+        return detail::read_only(detail::items_of<Op, Role::output, Nth>(*this));
+    }
+    /// The nth `Sum` operand, in double. NaN if the frame has no results.
+    template <int Nth = 0>
+    auto sum() const {
+        const auto items = detail::items_of<Op, Role::sum, Nth>(*this);
+        return items.empty() ? Verdict<double>(Status::skipped).or_nan(std::decay_t<decltype(items[0])>{}) : items[0];
     }
 };
 
-template <class Op,
-          class Inputs = typename detail::WithRole<Role::input, typename Op::Signature>::Items>
+template <class Op, class Arguments = detail::FrameArguments<typename Op::Signature>>
 class Pipeline;
 
 /// Construction allocates and warms everything, and throws `Error` on a bad or refused setting.
 /// After that, calls report through their return values.
-template <class Op, class... Inputs>
-class Pipeline<Op, std::tuple<Inputs...>> : public PipelineBase {
+///
+/// A frame's `Arguments` are a host view for each `In` operand, then a span of indices if any
+/// operand is `Indexed`. An operation with neither takes the number of items.
+template <class Op, class... Arguments>
+class Pipeline<Op, std::tuple<Arguments...>> : public PipelineBase {
+    using Staying = detail::WithRole<typename Op::Signature, Role::resident, Role::state>;
+
 public:
     /// Results come from `poll` and `process`, on the caller's thread.
-    explicit Pipeline(Op /*operation*/, const PipelineOptions& options = {})
-        : PipelineBase(operation_of<Op>(), options, nullptr) {}
+    explicit Pipeline(const Op& op, const PipelineOptions& options = {})
+        : PipelineBase(operation_of(op), options, nullptr) {}
 
     /// `callback(const Result<Op>&)` gets every frame, in submit order, on the pipeline's thread.
     template <class Function>
-    Pipeline(Op /*operation*/, const PipelineOptions& options, Function callback)
-        : PipelineBase(operation_of<Op>(), options,
+    Pipeline(const Op& op, const PipelineOptions& options, Function callback)
+        : PipelineBase(operation_of(op), options,
                        [callback = std::move(callback)](RuntimeResult& untyped) mutable {
                            const Result<Op> result(std::move(untyped));
                            callback(result);
@@ -103,21 +83,41 @@ public:
         return Frame<Op>(PipelineBase::acquire(count, frame, false));
     }
 
-    /// Acquires a slot, copies host memory into it and submits it.
-    Reply submit(const View<const Inputs>&... inputs, const FrameOptions& frame = {}) {
-        const ArrayView arrays[] = {inputs.array()...};
-        return PipelineBase::submit(arrays, frame);
+    /// Acquires a slot, copies the arguments into it and submits it.
+    Reply submit(const Arguments&... arguments, const FrameOptions& frame = {}) {
+        return PipelineBase::submit(detail::CollectedInputs(nullptr, arguments...).inputs(), frame);
+    }
+    /// With this operation object, and so these parameters, for this frame alone.
+    Reply submit(const Op& op, const Arguments&... arguments, const FrameOptions& frame = {}) {
+        return PipelineBase::submit(detail::CollectedInputs(&op, arguments...).inputs(), frame);
     }
 
-    /// Submits a frame and waits for its result. If the wait for the result times out or would
-    /// deadlock, the frame counts as `cancelled`.
-    Result<Op> process(const View<const Inputs>&... inputs, const FrameOptions& frame = {}) {
-        const ArrayView arrays[] = {inputs.array()...};
-        return Result<Op>(PipelineBase::process(arrays, frame));
+    /// Submits a frame and waits for its result. If that wait times out or would deadlock, the frame
+    /// still runs, but its results are discarded and it counts as `cancelled`.
+    Result<Op> process(const Arguments&... arguments, const FrameOptions& frame = {}) {
+        return Result<Op>(PipelineBase::process(detail::CollectedInputs(nullptr, arguments...).inputs(), frame));
+    }
+    Result<Op> process(const Op& op, const Arguments&... arguments, const FrameOptions& frame = {}) {
+        return Result<Op>(PipelineBase::process(detail::CollectedInputs(&op, arguments...).inputs(), frame));
     }
 
     /// The next result in submit order, if one is ready within `timeout`.
     Result<Op> poll(Duration timeout = {}) { return Result<Op>(PipelineBase::poll(timeout)); }
+
+    /// Writes the nth of the operands that stay (`Resident`, `Indexed` or `State`), after the frames
+    /// accepted so far and before any later one. It replaces the array; given `first`, it overwrites
+    /// or appends from there. Returns when it is done. On `timed_out` it had not begun.
+    template <int Nth = 0>
+    Reply upload(const View<const typename Staying::template Item<Nth>>& source,
+                 std::optional<std::size_t> first = {}, Duration timeout = forever) {
+        return transfer({true, Staying::place(Nth), source.array(), first, timeout});
+    }
+
+    /// Reads that operand's items from `first` on, in the same order. It also works after `stop`.
+    template <int Nth = 0>
+    Reply download(const View<typename Staying::template Item<Nth>>& target, std::size_t first = 0, Duration timeout = forever) {
+        return transfer({false, Staying::place(Nth), target.array(), first, timeout});
+    }
 };
 
 template <class Op, class... Rest>

@@ -1,37 +1,65 @@
 // How an operation declares its operands.
 //
-// An operation is a function object with a `Signature`. Its call operator takes one item of each
-// operand, over a lane type, and returns the status. It may also have an `attempt` with the same
-// parameters: a cheaper method that returns where it succeeded. Executors then give only the other
-// items to the call operator.
+// An operation is a trivially copyable function object with a `Signature`; its data members are its
+// parameters. Its call operator takes one item of each operand, over a lane type, and returns a
+// status or nothing. With `has_attempt`, it also has an `attempt` with the same parameters: a
+// cheaper method that returns where it succeeded. Only the other items then reach the call operator.
 #pragma once
 
 #include <cstdint>
-#include <sprat/math/matrix.hpp>
+#include <sprat/math/verdict.hpp>
 #include <type_traits>
 #include <utility>
 
 namespace sprat {
 
-enum class Role : std::uint8_t { input, output };
+/// A batch call takes a view for every role. The comments say what a pipeline does.
+enum class Role : std::uint8_t {
+    input,     ///< Read. Comes with each frame.
+    resident,  ///< Read. Uploaded beforehand; item i of a frame reads entry i.
+    indexed,   ///< Read. Uploaded beforehand; each frame brings the indices to read.
+    state,     ///< Read and written, and kept as it was if the item fails. Stays between frames.
+    output,    ///< Written. Comes back with each frame.
+    sum,       ///< Written, then added up in double over the items that are ok.
+};
+
+SPRAT_INLINE constexpr bool is_read(Role role) { return role <= Role::state; }
+SPRAT_INLINE constexpr bool is_stored(Role role) { return role == Role::state || role == Role::output; }
+SPRAT_INLINE constexpr bool stays(Role role) { return role >= Role::resident && role <= Role::state; }
 
 inline constexpr int max_operands = 8;
+inline constexpr int max_item_entries = 64;
 
 template <Role TheRole, class TheItem>
 struct Declared {
     static constexpr Role role = TheRole;
-    static constexpr bool is_read = TheRole == Role::input;
-    static constexpr bool is_written = TheRole == Role::output;
+    static constexpr bool is_read = sprat::is_read(TheRole);
+    static constexpr bool is_stored = sprat::is_stored(TheRole);
+    static constexpr bool is_sum = TheRole == Role::sum;
+    static constexpr int scalars = math::scalar_count<TheItem>;
+    static constexpr int parts = scalars / TheItem::size;
     using Item = TheItem;
-    using Scalar = typename Item::Element;
+    using Scalar = math::ScalarOf<typename Item::Element>;
+
+    /// The item over another real type.
     template <class T>
-    using Over = Matrix<T, Item::rows, Item::cols>;
+    using Over = Matrix<std::conditional_t<parts == 2, Complex<T>, T>, Item::rows, Item::cols>;
+    /// The item in the user's memory.
+    using Stored = std::conditional_t<is_sum, Over<double>, Item>;
 };
 
 template <class Item>
 using In = Declared<Role::input, Item>;
 template <class Item>
+using Resident = Declared<Role::resident, Item>;
+template <class Item>
+using Indexed = Declared<Role::indexed, Item>;
+template <class Item>
+using State = Declared<Role::state, Item>;
+template <class Item>
 using Out = Declared<Role::output, Item>;
+template <class Item>
+using Sum = Declared<Role::sum, Item>;
 
 namespace detail {
 
@@ -43,8 +71,21 @@ struct Placed : Operand {
 
 template <class Operand, class T>
 struct OperandValue {
-    typename Operand::template Over<T> value;
+    using Value = typename Operand::template Over<T>;
+    /// An operation cannot change what it only reads.
+    using Argument = std::conditional_t<Operand::is_read && !Operand::is_stored, const Value&, Value&>;
+    Value value;
 };
+
+template <class Op, class = void>
+inline constexpr bool has_attempt = false;
+template <class Op>
+inline constexpr bool has_attempt<Op, std::enable_if_t<Op::has_attempt>> = true;
+
+template <class Op, class = void>
+inline constexpr bool is_builtin = false;
+template <class Op>
+inline constexpr bool is_builtin<Op, std::enable_if_t<Op::builtin != nullptr>> = true;
 
 /// One item of every operand, over the lane type T: a tuple that also works in device code.
 template <class T, class... Operands>
@@ -53,13 +94,58 @@ struct OperandValues : OperandValue<Operands, T>... {
     SPRAT_INLINE auto& operator[](Operand /*unused*/) {
         return OperandValue<Operand, T>::value;
     }
+
+    /// Runs the call operator. An item that it leaves `ok` is finite.
     template <class Op>
-    SPRAT_INLINE auto call(const Op& op) {
-        return op(OperandValue<Operands, T>::value...);
+    SPRAT_INLINE math::StatusOf<T> compute(const Op& op) {
+        static_assert(std::is_invocable_v<const Op&, typename OperandValue<Operands, T>::Argument...>,
+                      "the call operator must be const, and take one Matrix<T, Rows, Cols> for each "
+                      "operand of the Signature, in order and in its shape");
+        if constexpr (is_builtin<Op>) {
+            return op(argument<Operands>()...);
+        } else {
+            using math::all;
+            const math::MaskOf<T> had_finite_state = are_finite<Role::state, Role::state>();
+            (clear<Operands>(), ...);
+            Verdict<T> verdict;
+            if constexpr (std::is_void_v<decltype(op(argument<Operands>()...))>) {
+                op(argument<Operands>()...);
+            } else {
+                verdict.include(op(argument<Operands>()...));
+            }
+            const math::MaskOf<T> is_finite = are_finite<Role::state, Role::sum>();
+            if (all(is_finite)) return verdict.status();
+            verdict.require(is_finite || (had_finite_state && are_finite<Role::input, Role::indexed>()), Status::non_finite);
+            verdict.require(is_finite, Status::overflow);
+            return verdict.status();
+        }
     }
+
     template <class Op>
-    SPRAT_INLINE auto attempt(const Op& op) {
-        return op.attempt(OperandValue<Operands, T>::value...);
+    SPRAT_INLINE math::MaskOf<T> attempt(const Op& op) {
+        const math::MaskOf<T> accepted = op.attempt(argument<Operands>()...);
+        if constexpr (is_builtin<Op>) {
+            return accepted;
+        } else {
+            return accepted && are_finite<Role::state, Role::sum>();
+        }
+    }
+
+private:
+    template <class Operand>
+    SPRAT_INLINE typename OperandValue<Operand, T>::Argument argument() {
+        return OperandValue<Operand, T>::value;
+    }
+
+    template <class Operand>
+    SPRAT_INLINE void clear() {
+        using Value = typename OperandValue<Operand, T>::Value;
+        if constexpr (!Operand::is_read) (*this)[Operand{}] = zeros<typename Value::Element, Value::rows, Value::cols>();
+    }
+
+    template <Role First, Role Last>
+    SPRAT_INLINE math::MaskOf<T> are_finite() {
+        return ((Operands::role >= First && Operands::role <= Last ? is_finite((*this)[Operands{}]) : math::MaskOf<T>(true)) && ...);
     }
 };
 
@@ -68,6 +154,8 @@ struct PlacedOperands;
 
 template <int... Index, class... Operands>
 struct PlacedOperands<std::integer_sequence<int, Index...>, Operands...> {
+    static constexpr bool fits_a_kernel = ((Operands::Item::size <= max_item_entries) && ...);
+
     template <class T>
     using Values = OperandValues<T, Placed<Index, Operands>...>;
 
@@ -77,16 +165,11 @@ struct PlacedOperands<std::integer_sequence<int, Index...>, Operands...> {
         (visit(Placed<Index, Operands>{}), ...);
     }
 
-    /// The scalars in one item of each operand before operand `index`.
-    SPRAT_INLINE static constexpr int scalars_before(int index) {
-        return ((Index < index ? Operands::Item::size : 0) + ...);
+    /// The scalars of the sums before operand `index`.
+    SPRAT_INLINE static constexpr int sum_scalars_before(int index) {
+        return ((Index < index && Operands::is_sum ? Operands::scalars : 0) + ...);
     }
 };
-
-template <class Op, class = void>
-inline constexpr bool has_attempt = false;
-template <class Op>
-inline constexpr bool has_attempt<Op, std::enable_if_t<Op::has_attempt>> = true;
 
 }  // namespace detail
 
@@ -94,12 +177,13 @@ template <class... Operands>
 struct Signature
     : detail::PlacedOperands<std::make_integer_sequence<int, sizeof...(Operands)>, Operands...> {
     static constexpr int size = sizeof...(Operands);
-    static constexpr int scalars = (Operands::Item::size + ...);
+    static constexpr int scalars = (Operands::scalars + ...);
+    static constexpr int sum_scalars = ((Operands::is_sum ? Operands::scalars : 0) + ...);
     using Scalar = std::common_type_t<typename Operands::Scalar...>;
 
     static_assert(size <= max_operands, "an operation has at most 8 operands");
     static_assert((std::is_same_v<Scalar, typename Operands::Scalar> && ...),
-                  "the operands of an operation are all float or all double");
+                  "the operands of an operation are all single or all double precision");
 };
 
 }  // namespace sprat

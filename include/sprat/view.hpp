@@ -1,147 +1,200 @@
-// Batches in the user's memory. A view owns nothing.
+// Batches in the user's memory. A view owns nothing, and needs only the alignment of its scalars.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <iterator>
-#include <sprat/math/matrix.hpp>
-#include <string>
-#include <type_traits>
+#include <sprat/item.hpp>
+#include <sprat/span.hpp>
 
 namespace sprat {
 
-enum class ScalarType : std::uint8_t { float32, float64 };
-enum class Memory : std::uint8_t { host, device };
-
-/// The type and shape of one item, known at run time.
-struct ItemType {
-    ScalarType scalar = ScalarType::float32;
-    int rows = 0;
-    int cols = 0;
-
-    constexpr std::size_t scalar_bytes() const { return scalar == ScalarType::float32 ? 4 : 8; }
-    constexpr std::size_t bytes() const { return scalar_bytes() * rows * cols; }
-    constexpr bool operator==(const ItemType& other) const {
-        return scalar == other.scalar && rows == other.rows && cols == other.cols;
-    }
-    constexpr bool operator!=(const ItemType& other) const { return !(*this == other); }
-};
-
-/// Such as "3x3 float32".
-std::string to_string(const ItemType& type);
-/// The enumerator's name.
-const char* to_string(Status status);
-
-template <class Item>
-constexpr ItemType item_type_of() {
-    using Scalar = typename Item::Element;
-    static_assert(std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>,
-                  "Sprat computes in float or double");
-    return {std::is_same_v<Scalar, float> ? ScalarType::float32 : ScalarType::float64, Item::rows,
-            Item::cols};
-}
-
-/// Distances in scalars: entry (r, c) of item i is at i·item + r·row + c·col.
+/// Distances in entries: entry (r, c) of item i is at i·item + r·row + c·col.
 struct Strides {
     std::ptrdiff_t item;
     std::ptrdiff_t row;
     std::ptrdiff_t col;
 
     /// Row-major items, one after another.
-    static constexpr Strides dense(int rows, int cols) {
-        return {std::ptrdiff_t{rows} * cols, cols, 1};
+    static constexpr Strides dense(int rows, int cols) { return {std::ptrdiff_t{rows} * cols, cols, 1}; }
+    static constexpr Strides column_major(int rows, int cols) { return {std::ptrdiff_t{rows} * cols, 1, rows}; }
+    /// One array for each entry, `pitch` entries apart, in row-major order.
+    static constexpr Strides planar(std::ptrdiff_t pitch, int cols) { return {1, pitch * cols, pitch}; }
+};
+
+/// A Hermitian matrix may store one triangle, row by row.
+enum class Packing : std::uint8_t {
+    none,
+    lower,  ///< xx, yx, yy, zx, zy, zz.
+    upper,  ///< xx, xy, xz, yy, yz, zz.
+};
+
+/// Where an item keeps its entries, in units of real scalars.
+struct EntryLayout {
+    std::ptrdiff_t row_step;
+    std::ptrdiff_t col_step;
+    std::int16_t rows;
+    std::int16_t cols;
+    Packing packing;
+
+    /// Whether (row, col) is stored only as the conjugate of (col, row).
+    SPRAT_INLINE bool is_mirrored(int row, int col) const {
+        return packing == Packing::lower ? row < col : packing == Packing::upper && row > col;
+    }
+
+    SPRAT_INLINE std::ptrdiff_t offset(int row, int col) const {
+        if (packing == Packing::none) return row * row_step + col * col_step;
+        const int low = row < col ? row : col;
+        const int high = row + col - low;
+        return col_step * (packing == Packing::lower ? high * (high + 1) / 2 + low
+                                                     : low * (2 * rows - low - 1) / 2 + high);
     }
 };
 
 /// A batch whose item type is known at run time.
 struct ArrayView {
     void* data = nullptr;
-    std::size_t count = 0;
+    /// The items in memory.
+    std::size_t extent = 0;
     ItemType type;
-    Strides strides{};
     Memory memory = Memory::host;
+    Packing packing = Packing::none;
+    // In real scalars, since a complex member of a struct need not be a whole entry from the next.
+    std::ptrdiff_t item_step = 0;
+    std::ptrdiff_t row_step = 0;
+    std::ptrdiff_t col_step = 0;
+    /// If gathered, item i of the batch is item indices[i] in memory.
+    bool is_gathered = false;
+    Span<const std::int32_t> indices;
 
+    static ArrayView strided(const void* data, std::size_t count, ItemType type, Memory memory, Strides strides) {
+        const int parts = type.parts();
+        return {const_cast<void*>(data), count, type, memory, Packing::none, strides.item * parts,
+                strides.row * parts, strides.col * parts, false, {}};
+    }
     static ArrayView dense(const void* data, std::size_t count, ItemType type, Memory memory) {
-        return {const_cast<void*>(data), count, type, Strides::dense(type.rows, type.cols), memory};
+        return strided(data, count, type, memory, Strides::dense(type.rows, type.cols));
+    }
+
+    /// The items in the batch.
+    std::size_t count() const { return is_gathered ? indices.size() : extent; }
+
+    EntryLayout entries() const {
+        return {row_step, col_step, static_cast<std::int16_t>(type.rows), static_cast<std::int16_t>(type.cols), packing};
     }
 
     bool is_dense() const {
-        return strides.item == std::ptrdiff_t{type.rows} * type.cols &&
-               (type.rows == 1 || strides.row == type.cols) && (type.cols == 1 || strides.col == 1);
+        const std::ptrdiff_t parts = type.parts();
+        return !is_gathered && packing == Packing::none && item_step == parts * type.rows * type.cols &&
+               (type.rows == 1 || row_step == parts * type.cols) && (type.cols == 1 || col_step == parts);
     }
 };
 
-/// `size()` items that follow each other in memory.
-template <class Item>
-class Span {
-public:
-    Span() = default;
-    Span(Item* data, std::size_t size, Memory memory) : data_(data), size_(size), memory_(memory) {}
-
-    /// The items of a `std::vector`, a `std::array` or an array.
-    template <class Container, class = std::enable_if_t<std::is_convertible_v<
-                                   decltype(std::data(std::declval<Container&>())), Item*>>>
-    Span(Container& items) : data_(std::data(items)), size_(std::size(items)) {}
-    template <class Other, class = std::enable_if_t<std::is_convertible_v<Other*, Item*>>>
-    Span(const Span<Other>& other) : Span(other.data(), other.size(), other.memory()) {}
-    template <class Other, class = std::enable_if_t<std::is_convertible_v<Other*, Item*>>>
-    Span(Span<Other>& other) : Span(other.data(), other.size(), other.memory()) {}
-
-    Item* data() const { return data_; }
-    std::size_t size() const { return size_; }
-    bool empty() const { return size_ == 0; }
-    Memory memory() const { return memory_; }
-
-    // For host memory only.
-    Item& operator[](std::size_t index) const { return data_[index]; }
-    Item* begin() const { return data_; }
-    Item* end() const { return data_ + size_; }
-
-private:
-    Item* data_ = nullptr;
-    std::size_t size_ = 0;
-    Memory memory_ = Memory::host;
-};
+/// The run-time forms of `View::block` and `gather`.
+ArrayView block_of(ArrayView view, int row, int col, int height, int width);
+ArrayView gather(ArrayView source, Span<const std::int32_t> indices);
 
 /// A batch of `Item`, a `Matrix` or `const Matrix`, in any layout.
 template <class Item>
 class View {
+    template <int Rows, int Cols>
+    using Reshaped = View<std::conditional_t<std::is_const_v<Item>, const Matrix<typename Item::Element, Rows, Cols>,
+                                             Matrix<typename Item::Element, Rows, Cols>>>;
+
 public:
     explicit View(const ArrayView& array) : array_(array) {}
-    View(Span<Item> items)
-        : array_(
-              ArrayView::dense(items.data(), items.size(), item_type_of<Item>(), items.memory())) {}
     template <class Other, class = std::enable_if_t<std::is_same_v<const Other, Item>>>
     View(const View<Other>& other) : array_(other.array()) {}
 
     const ArrayView& array() const { return array_; }
-    std::size_t size() const { return array_.count; }
+    std::size_t size() const { return array_.count(); }
+
+    /// The Height×Width part at (Row, Col) of each item. Throws `Error` for a packed view.
+    template <int Row, int Col, int Height, int Width>
+    Reshaped<Height, Width> block() const {
+        static_assert(Row >= 0 && Col >= 0 && Row + Height <= Item::rows && Col + Width <= Item::cols,
+                      "block<Row, Col, Height, Width> reaches outside the matrix");
+        return Reshaped<Height, Width>(block_of(array_, Row, Col, Height, Width));
+    }
 
 private:
     ArrayView array_;
 };
 
-/// The matrices of a `std::vector`, a `std::array`, an array or a `Span`.
+namespace detail {
+
+template <class Like, class Item>
+using ConstLike = std::conditional_t<std::is_const_v<Like>, const Item, Item>;
+
+/// Items of a user's type, `step_bytes` apart.
+template <class Stored>
+auto view_of(Stored* first, std::size_t count, Memory memory, std::size_t step_bytes) {
+    using Traits = ItemTraits<std::remove_const_t<Stored>>;
+    using Item = typename Traits::Item;
+    constexpr ItemType type = item_type_of<Item>();
+    static_assert(sizeof(Stored) >= type.bytes());
+    ArrayView array = ArrayView::strided(first, count, type, memory,
+        Traits::is_column_major ? Strides::column_major(type.rows, type.cols) : Strides::dense(type.rows, type.cols));
+    array.item_step = static_cast<std::ptrdiff_t>(step_bytes / type.part_bytes());
+    return View<ConstLike<Stored, Item>>(array);
+}
+
+template <class Container>
+auto span_of(Container& items) {
+    return Span<std::remove_pointer_t<decltype(std::data(items))>>(items);
+}
+
+}  // namespace detail
+
+/// `count` matrices or numbers, in host or in GPU memory.
+template <class Stored>
+auto view(Stored* items, std::size_t count, Memory memory) {
+    return detail::view_of(items, count, memory, sizeof(Stored));
+}
+
+/// The matrices or numbers of a `std::vector`, a `std::array`, an array or a `Span`.
 template <class Container>
 auto view(Container&& items) {
-    using Item = std::remove_pointer_t<decltype(std::data(items))>;
-    return View<Item>(Span<Item>(items));
+    const auto span = detail::span_of(items);
+    return view(span.data(), span.size(), span.memory());
 }
 
-/// `count` matrices in host or in GPU memory.
+/// One member of each struct in a container or a `Span`.
+template <class Container, class Member, class Struct>
+auto view(Container&& structs, Member Struct::* member) {
+    const auto span = detail::span_of(structs);
+    static_assert(alignof(Struct) >= alignof(math::ScalarOf<ElementFor<Member>>),
+                  "a packed struct would misalign its numbers");
+    return detail::view_of(span.empty() ? nullptr : &(span.data()->*member), span.size(), span.memory(),
+                           sizeof *span.data());
+}
+
+/// `count` matrices of Rows×Cols numbers.
+template <int Rows, int Cols, class Number>
+auto view(Number* numbers, std::size_t count, Memory memory, Strides strides = Strides::dense(Rows, Cols)) {
+    using Item = Matrix<ElementFor<Number>, Rows, Cols>;
+    return View<detail::ConstLike<Number, Item>>(ArrayView::strided(numbers, count, item_type_of<Item>(), memory, strides));
+}
+
+/// `count` Hermitian N×N matrices that store one triangle, `item_stride` numbers apart. As an
+/// output, it takes that triangle of the result.
+template <int N, class Number>
+auto packed_view(Number* numbers, std::size_t count, Memory memory, Packing packing,
+                 std::ptrdiff_t item_stride = N * (N + 1) / 2) {
+    auto full = view<N, N>(numbers, count, memory, {item_stride, N, 1});
+    ArrayView array = full.array();
+    array.packing = packing;
+    return decltype(full)(array);
+}
+
+/// The same value for each of `count` items.
+template <class Stored>
+auto one_for_all(const Stored& value, std::size_t count, Memory memory = Memory::host) {
+    return detail::view_of(&value, count, memory, 0);
+}
+
+/// Item i is source[indices[i]]. An index of −1 gives that item the status `skipped`, and any other
+/// outside the source gives `bad_index`. Throws `Error` if the source is itself gathered.
 template <class Item>
-View<Item> view(Item* items, std::size_t count, Memory memory) {
-    return Span<Item>(items, count, memory);
-}
-
-/// `count` matrices of Rows×Cols scalars in host or in GPU memory.
-template <int Rows, int Cols, class Scalar>
-auto view(Scalar* scalars, std::size_t count, Memory memory,
-          Strides strides = Strides::dense(Rows, Cols)) {
-    using Plain = Matrix<std::remove_const_t<Scalar>, Rows, Cols>;
-    ArrayView array = ArrayView::dense(scalars, count, item_type_of<Plain>(), memory);
-    array.strides = strides;
-    return View<std::conditional_t<std::is_const_v<Scalar>, const Plain, Plain>>(array);
+View<const Item> gather(const View<Item>& source, Span<const std::int32_t> indices) {
+    return View<const Item>(gather(source.array(), indices));
 }
 
 }  // namespace sprat

@@ -1,22 +1,22 @@
-// Compiled once for each instruction set.
+// Compiled once for each part of the list and each instruction set.
 #include "kernels/builtins.hpp"
 
-#include <sprat/cpu/executor.hpp>
+#include <sprat/cpu/lane_kernel.hpp>
 
 namespace sprat::builtins {
 namespace {
 
 template <class... Ops>
-CpuKernel kernel_at(List<Ops...> /*unused*/, int index) {
-    static constexpr CpuKernel table[] = {&cpu::SPRAT_INSTRUCTION_SET::Executor<Ops>::run...};
+CpuKernels kernels_at(List<Ops...> /*unused*/, int index) {
+    const CpuKernels table[] = {cpu::SPRAT_INSTRUCTION_SET::kernels_of<Ops>()...};
     return table[index];
 }
 
 }  // namespace
 
 template <>
-CpuKernel cpu_kernel<InstructionSet::SPRAT_TABLE>(int index) {
-    return kernel_at(All{}, index);
+CpuKernels cpu_kernels<SPRAT_PART, InstructionSet::SPRAT_TABLE>(int index) {
+    return kernels_at(SPRAT_PART::Ops{}, index);
 }
 
 }  // namespace sprat::builtins

@@ -2,82 +2,128 @@
 #include "kernels/cpu/dispatch.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <utility>
 
 #include "kernels/arguments.hpp"
 #include "kernels/cpu/default_floating_point.hpp"
+#include "kernels/cpu/driver.hpp"
+#include "kernels/cpu/mover.hpp"
 
 namespace sprat {
 namespace cpu {
 namespace {
 
 // Whole tiles for every lane width, and enough work to be worth a thread.
-constexpr std::size_t block_items = 192;
+constexpr std::size_t share_items = 128;
+// Sums add up these chunks in order, however many threads there are.
+constexpr std::size_t sum_chunk_items = 2048;
 
-/// The arguments for one column of the items from `first` on.
-KernelArguments column_of(const Operation& operation, KernelArguments arguments, std::size_t first,
-                          int column) {
-    for (std::size_t i = 0; i < operation.operands.size(); ++i) {
-        Access& access = arguments.operands[i];
-        const std::ptrdiff_t scalars =
-            static_cast<std::ptrdiff_t>(first) * access.strides.item + column * access.column_step;
-        const auto bytes = static_cast<std::ptrdiff_t>(operation.operands[i].type.scalar_bytes());
-        access.data = static_cast<std::byte*>(access.data) + scalars * bytes;
-    }
-    return arguments;
-}
-
+/// Sets every column of one item's outputs to NaN.
 template <class Scalar>
-void blank_item(const Access& access, const ItemType& type, std::size_t item) {
-    Scalar* const entries =
-        static_cast<Scalar*>(access.data) + static_cast<std::ptrdiff_t>(item) * access.strides.item;
-    for (int row = 0; row < type.rows; ++row) {
-        for (int col = 0; col < type.cols; ++col) {
-            entries[row * access.strides.row + col * access.strides.col] =
-                std::numeric_limits<Scalar>::quiet_NaN();
+void blank_columns(const Task& task, std::size_t item) {
+    for (std::size_t i = 0; i < task.operation.kernel_operands.size(); ++i) {
+        if (task.operation.kernel_operands[i].role != Role::output) continue;
+        const Access& access = task.arguments.operands[i];
+        Mover<Scalar> mover;
+        mover.plan(access, task.operation.kernel_operands[i]);
+        for (int column = 0; column < task.arguments.columns; ++column) {
+            mover.blank(static_cast<Scalar*>(access.data) + static_cast<std::ptrdiff_t>(item) * access.item_step + column * access.column_step);
         }
-    }
-}
-
-void blank_outputs(const Operation& operation, const KernelArguments& arguments, std::size_t item) {
-    for (std::size_t i = 0; i < operation.operands.size(); ++i) {
-        const Operand& operand = operation.operands[i];
-        if (operand.role != Role::output) continue;
-        const bool is_float = operand.type.scalar == ScalarType::float32;
-        (is_float ? blank_item<float> : blank_item<double>)(arguments.operands[i], operand.type,
-                                                            item);
     }
 }
 
 /// An item fails with the lowest failure code of its columns, and then all of them are NaN.
-std::size_t run_by_column(CpuKernel kernel, const Operation& operation,
-                          const KernelArguments& arguments, std::size_t begin, std::size_t end) {
-    std::size_t failed = 0;
-    std::array<Status, block_items> of_column{};
-    for (std::size_t first = begin; first < end; first += block_items) {
-        const std::size_t count = std::min(block_items, end - first);
-        Status* const status = arguments.status + first;
+template <class Scalar>
+ItemCounts drive_by_column(const Task& task) {
+    ItemCounts counts;
+    std::array<Status, 512> marks{};
+    std::array<Status, marks.size()> of_column{};
+    for (std::size_t first = task.begin; first < task.end; first += marks.size()) {
+        const std::size_t count = std::min(marks.size(), task.end - first);
+        Status* const status = task.status + (first - task.begin);
+        if (task.arguments.has_marks) std::copy_n(status, count, marks.begin());
         std::fill_n(status, count, Status::ok);
-        for (int column = 0; column < arguments.columns; ++column) {
-            KernelArguments narrow = column_of(operation, arguments, first, column);
-            narrow.status = of_column.data();
-            if (kernel(narrow, 0, count) == 0) continue;
+        KernelArguments narrow = task.arguments;
+        for (int column = 0; column < narrow.columns; ++column) {
+            of_column = marks;
+            drive({task.operation, task.kernels, narrow, task.parameters, first, first + count, of_column.data(), nullptr});
             std::transform(status, status + count, of_column.begin(), status, combined);
+            for (Access& access : narrow.operands) access.data = static_cast<Scalar*>(access.data) + access.column_step;
         }
         for (std::size_t i = 0; i < count; ++i) {
             if (status[i] == Status::ok) continue;
-            blank_outputs(operation, arguments, first + i);
-            ++failed;
+            blank_columns<Scalar>(task, first + i);
+            ++(status[i] == Status::skipped ? counts.skipped : counts.failed);
         }
     }
-    return failed;
+    return counts;
 }
 
-std::size_t run_here(CpuKernel kernel, const Operation& operation, const KernelArguments& arguments,
-                     std::size_t begin, std::size_t end) {
+/// Runs the part [begin, end) of a task on this thread.
+ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums = nullptr) {
+    task.status += begin - task.begin;
+    task.begin = begin;
+    task.end = end;
+    task.sums = sums;
     const DefaultFloatingPoint mode;
-    return arguments.columns == 1 ? kernel(arguments, begin, end)
-                                  : run_by_column(kernel, operation, arguments, begin, end);
+    if (task.arguments.columns == 1) return drive(task);
+    return is_single(task.operation.operands[0].type.scalar) ? drive_by_column<float>(task) : drive_by_column<double>(task);
+}
+
+// A parallel region always has the whole team: OpenMP would allocate a new one for another size.
+ItemCounts run_shared(const Task& task, int threads) {
+    const std::size_t shares = (task.end - task.begin + share_items - 1) / share_items;
+    if (threads == 1 || shares <= 1) return run_part(task, task.begin, task.end);
+    const std::size_t each = (shares + threads - 1) / threads * share_items;
+    std::uint64_t failed = 0;
+    std::uint64_t skipped = 0;
+#pragma omp parallel for num_threads(threads) schedule(static) reduction(+ : failed, skipped)
+    for (int part = 0; part < threads; ++part) {
+        const std::size_t first = std::min(task.end, task.begin + part * each);
+        const ItemCounts counts = run_part(task, first, std::min(task.end, first + each));
+        failed += counts.failed;
+        skipped += counts.skipped;
+    }
+    return {failed, skipped};
+}
+
+/// Each thread computes one chunk of a round, and then they add theirs to the totals in turn.
+ItemCounts run_with_sums(const Task& task, int threads) {
+    using Sums = std::array<double, max_sum_scalars>;
+    const DefaultFloatingPoint mode;
+    const int scalars = task.operation.sum_scalars();
+    const std::size_t chunks = (task.end - task.begin + sum_chunk_items - 1) / sum_chunk_items;
+    ItemCounts counts;
+    Sums totals;
+    std::fill_n(totals.begin(), scalars, 0.0);
+    const auto run_chunk = [&](std::size_t chunk, Sums& sums) {
+        const std::size_t first = task.begin + chunk * sum_chunk_items;
+        return run_part(task, first, std::min(task.end, first + sum_chunk_items), sums.data());
+    };
+    const auto add = [&](const ItemCounts& of_chunk, const Sums& sums) {
+        const DefaultFloatingPoint of_this_thread;
+        counts += of_chunk;
+        for (int i = 0; i < scalars; ++i) totals[i] += sums[i];
+    };
+    if (threads == 1 || chunks <= 1) {
+        Sums sums;
+        for (std::size_t chunk = 0; chunk < chunks; ++chunk) add(run_chunk(chunk, sums), sums);
+    } else {
+#pragma omp parallel for num_threads(threads) schedule(static, 1) ordered
+        for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+            Sums sums;
+            const ItemCounts of_chunk = run_chunk(chunk, sums);
+#pragma omp ordered
+            add(of_chunk, sums);
+        }
+    }
+    const double* next = totals.data();
+    for (const Operand& operand : task.operation.operands) {
+        if (operand.role != Role::sum) continue;
+        const std::size_t size = operand.type.bytes() / sizeof(double);
+        std::copy_n(std::exchange(next, next + size), size, static_cast<double*>(task.arguments.operands[operand.place].data));
+    }
+    return counts;
 }
 
 InstructionSet detect_instruction_set() {
@@ -107,22 +153,11 @@ void check_settings(const Cpu& where) {
     }
 }
 
-std::size_t run(const Cpu& where, const Operation& operation, const KernelArguments& arguments,
-                std::size_t begin, std::size_t end) {
-    const CpuKernel kernel = operation.cpu[static_cast<std::size_t>(where.instruction_set)];
-    const std::size_t blocks = (end - begin + block_items - 1) / block_items;
-    if (where.threads == 1 || blocks <= 1)
-        return run_here(kernel, operation, arguments, begin, end);
-
-    // Always the whole team: OpenMP would allocate a new one for another size.
-    const std::size_t share = (blocks + where.threads - 1) / where.threads * block_items;
-    std::size_t failed = 0;
-#pragma omp parallel for num_threads(where.threads) schedule(static) reduction(+ : failed)
-    for (int part = 0; part < where.threads; ++part) {
-        const std::size_t first = std::min(end, begin + part * share);
-        failed += run_here(kernel, operation, arguments, first, std::min(end, first + share));
-    }
-    return failed;
+ItemCounts run(const Cpu& where, const Operation& operation, const KernelArguments& arguments,
+               const void* parameters, std::size_t begin, std::size_t end) {
+    const Task task{operation, operation.cpu[static_cast<std::size_t>(where.instruction_set)], arguments,
+                    parameters, begin, end, arguments.status + begin, nullptr};
+    return operation.has(Role::sum) ? run_with_sums(task, where.threads) : run_shared(task, where.threads);
 }
 
 }  // namespace cpu
@@ -132,8 +167,8 @@ InstructionSet best_instruction_set() {
     return best;
 }
 
-std::size_t batch::run(Cpu where, const Operation& operation, Span<const ArrayView> operands,
-                       Span<Status> status) {
+ItemCounts batch::run(Cpu where, const Operation& operation, Span<const ArrayView> operands,
+                       Span<Status> status, const void* parameters) {
     cpu::check_settings(where);
     check_arguments(operation, operands, status);
     const auto require_host = [&](Memory memory, const char* name) {
@@ -143,10 +178,11 @@ std::size_t batch::run(Cpu where, const Operation& operation, Span<const ArrayVi
     };
     for (std::size_t i = 0; i < operands.size(); ++i) {
         require_host(operands[i].memory, operation.operands[i].name);
+        require_host(operands[i].indices.memory(), operation.operands[i].name);
     }
     require_host(status.memory(), "status");
-    return cpu::run(where, operation, make_arguments(operation, operands, status), 0,
-                    status.size());
+    return cpu::run(where, operation, make_arguments(operation, operands, status),
+                    parameters != nullptr ? parameters : operation.parameters.data(), 0, status.size());
 }
 
 }  // namespace sprat

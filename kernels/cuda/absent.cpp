@@ -1,17 +1,15 @@
 // Stands in for this folder in a build without nvcc.
 #include <sprat/batch.hpp>
 
-#include "kernels/builtins.hpp"
 #include "kernels/cuda/device.hpp"
 
 namespace sprat {
 
 int cuda::current_device() { throw CudaError("this build of Sprat has no CUDA support"); }
 
-CudaKernels builtins::cuda_kernels(int /*index*/) { return {}; }
 
 void batch::run(Cuda /*where*/, const Operation& /*operation*/, Span<const ArrayView> /*operands*/,
-                Span<Status> /*status*/) {
+                Span<Status> /*status*/, const void* /*parameters*/) {
     cuda::current_device();
 }
 

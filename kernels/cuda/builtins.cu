@@ -1,4 +1,5 @@
-#include <sprat/cuda/executor.cuh>
+// Compiled once for each part of the list.
+#include <sprat/cuda/kernel.cuh>
 
 #include "kernels/builtins.hpp"
 
@@ -12,13 +13,16 @@ namespace sprat::builtins {
 namespace {
 
 template <class... Ops>
-CudaKernels kernels_at(List<Ops...> /*unused*/, int index) {
-    const CudaKernels table[] = {cuda::kernels_of<Ops>()...};
+const void* kernel_at(List<Ops...> /*unused*/, int index) {
+    const void* const table[] = {cuda::kernel_of<Ops>()...};
     return table[index];
 }
 
 }  // namespace
 
-CudaKernels cuda_kernels(int index) { return kernels_at(All{}, index); }
+template <>
+const void* cuda_kernel<SPRAT_PART>(int index) {
+    return kernel_at(SPRAT_PART::Ops{}, index);
+}
 
 }  // namespace sprat::builtins

@@ -1,9 +1,9 @@
 // Batch calls on the caller's stream.
 #include "kernels/cuda/launch.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <sprat/batch.hpp>
-#include <sprat/cuda/signals.hpp>
 
 #include "kernels/arguments.hpp"
 #include "kernels/cuda/device.hpp"
@@ -52,46 +52,67 @@ int current_device() {
     return device;
 }
 
-LaunchPlan::LaunchPlan(const Operation& operation, const KernelArguments& arguments)
-    : kernel(operation.cuda.dense), block_items(block_threads / arguments.columns) {
-    for (std::size_t i = 0; i < operation.operands.size(); ++i) {
-        const Access& access = arguments.operands[i];
-        if (!access.is_dense || reinterpret_cast<std::uintptr_t>(access.data) % 16 != 0) {
-            kernel = operation.cuda.strided;
-        }
+const void* kernel_for(const Operation& operation) {
+    if (operation.cuda_kernel == nullptr) {
+        throw CudaError("the operation has no GPU kernel: it was not compiled by nvcc");
     }
+    return operation.cuda_kernel;
+}
+
+Grid::Grid(const Operation& operation, std::size_t count) {
+    const std::size_t tile_items = block_threads / operation.columns;
+    blocks = (count + tile_items - 1) / tile_items;
+    if (!operation.has(Role::sum)) return;
+    blocks = std::max<std::size_t>(blocks, 1);
+    tiles_per_block = static_cast<int>((blocks + max_sum_blocks - 1) / max_sum_blocks);
+    blocks = (blocks + tiles_per_block - 1) / tiles_per_block;
 }
 
 }  // namespace cuda
 
 void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> operands,
-                Span<Status> status) {
+                Span<Status> status, const void* parameters) {
     check_arguments(operation, operands, status);
     const int device = cuda::current_device();
-    if (status.empty()) return;
+    const void* const kernel = cuda::kernel_for(operation);
+    const auto require_reachable = [&](const char* name, const void* data, std::size_t count) {
+        if (count > 0) cuda::require_reachable(operation, name, data, device);
+    };
     for (std::size_t i = 0; i < operands.size(); ++i) {
-        cuda::require_reachable(operation, operation.operands[i].name, operands[i].data, device);
+        const ArrayView& view = operands[i];
+        require_reachable(operation.operands[i].name, view.data, view.extent);
+        require_reachable(operation.operands[i].name, view.indices.data(), view.indices.size());
     }
-    cuda::require_reachable(operation, "status", status.data(), device);
+    require_reachable("status", status.data(), status.size());
 
-    KernelArguments arguments = make_arguments(operation, operands, status);
-    const cuda::LaunchPlan plan(operation, arguments);
-    const std::size_t blocks = plan.blocks(status.size());
-    if (blocks > static_cast<std::size_t>(std::numeric_limits<int>::max())) {
+    const cuda::Grid grid(operation, status.size());
+    if (grid.blocks == 0) return;
+    if (grid.blocks > static_cast<std::size_t>(std::numeric_limits<int>::max())) {
         throw Error(std::string(operation.name) + ": too many items for one launch");
     }
+    cuda::LaunchContext context{where.scratch.data(), reinterpret_cast<std::uint64_t*>(where.counts), grid.tiles_per_block};
+    if (operation.has(Role::sum)) {
+        if (where.scratch.size() < scratch_size(operation)) {
+            throw Error(std::string(operation.name) + " has sums, so Cuda::scratch needs " +
+                        std::to_string(scratch_size(operation)) + " doubles");
+        }
+        require_reachable("scratch", context.scratch, 1);
+        require_reachable("counts", context.counts, context.counts != nullptr ? 1 : 0);
+        cuda::check(cudaMemsetAsync(context.scratch, 0, sizeof(double), where.stream), "clearing a counter");
+    }
+
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
     cudaLaunchConfig_t config{};
-    config.gridDim = dim3(static_cast<unsigned>(blocks));
+    config.gridDim = dim3(static_cast<unsigned>(grid.blocks));
     config.blockDim = dim3(cuda::block_threads);
     config.stream = where.stream;
     config.attrs = &early;
-    config.numAttrs = cuda::can_start_early(plan.kernel) ? 1 : 0;
-    cuda::FrameSignals none;
-    std::array<void*, 2> parameters{&arguments, &none};
-    cuda::check(cudaLaunchKernelExC(&config, plan.kernel, parameters.data()), "launching a kernel");
+    config.numAttrs = cuda::can_start_early(kernel) ? 1 : 0;
+    KernelArguments arguments = make_arguments(operation, operands, status);
+    std::array<void*, 3> pointers{&arguments, &context, const_cast<void*>(parameters != nullptr ? parameters : operation.parameters.data())};
+    cuda::check(cudaLaunchKernelExC(&config, kernel, pointers.data()), "launching a kernel");
 }
 
 }  // namespace sprat

@@ -2,6 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <sprat/cuda/signals.hpp>
 #include <sprat/operation.hpp>
 
 namespace sprat::cuda {
@@ -9,13 +10,15 @@ namespace sprat::cuda {
 /// Throws `CudaError`, saying what was being done, unless `result` is success.
 void check(cudaError_t result, const char* action);
 
-/// The kernel that suits some arguments, and its grid.
-struct LaunchPlan {
-    const void* kernel;
-    std::size_t block_items;
+/// Throws `CudaError` if the operation was not compiled by nvcc.
+const void* kernel_for(const Operation& operation);
 
-    LaunchPlan(const Operation& operation, const KernelArguments& arguments);
-    std::size_t blocks(std::size_t count) const { return (count + block_items - 1) / block_items; }
+/// How a batch is spread over blocks. An operation with sums gets one even for no items.
+struct Grid {
+    std::size_t blocks;
+    int tiles_per_block = 1;
+
+    Grid(const Operation& operation, std::size_t count);
 };
 
 }  // namespace sprat::cuda

@@ -3,7 +3,6 @@
 import json
 import signal
 import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -12,15 +11,9 @@ OUTCOMES = ("on_time", "late", "dropped", "cancelled", "failed")
 SHORT = ("--seconds", 0.1, "--deadline-ms", 60_000, "--json", "demo.json")
 
 
-def assert_plots(root, script, source):
-    picture = source.with_suffix(".png")
-    subprocess.run([sys.executable, root / "scripts" / script, source, picture], check=True)
-    assert picture.read_bytes().startswith(b"\x89PNG")
-
-
-@pytest.mark.parametrize("op", ["invert", "invert_multiply", "eigh"])
+@pytest.mark.parametrize("op", ["invert", "invert_multiply", "eigh", "cholesky", "eigh_map --map log"])
 def test_generated_frames_are_on_time_and_right(program, tmp_path, op):
-    assert program("sprat", "demo", "--op", op, *SHORT).returncode == 0
+    assert program("sprat", "demo", "--op", *op.split(), *SHORT).returncode == 0
     summary = json.loads((tmp_path / "demo.json").read_text())
     assert [summary[name] for name in ("frames", *OUTCOMES)] == [100, 100, 0, 0, 0, 0]
     latency = summary["latency_us"]
@@ -29,12 +22,12 @@ def test_generated_frames_are_on_time_and_right(program, tmp_path, op):
     assert sum(entry["frames"] for entry in summary["histogram"]) == 100
 
 
-def test_a_users_file_may_be_short_and_hold_bad_items(program, tmp_path, root):
+def test_a_users_file_may_be_short_and_hold_bad_items(program, tmp_path, plot):
     np.save(tmp_path / "a.npy", [np.eye(3), np.zeros((3, 3)), np.full((3, 3), np.nan), np.eye(3)])
     np.save(tmp_path / "b.npy", np.ones((4, 3)))
     assert program("sprat", "demo", "--input", "a.npy", "b.npy", *SHORT).returncode == 0
     assert json.loads((tmp_path / "demo.json").read_text())["failed_items"] == 100 * 2000
-    assert_plots(root, "plot_demo.py", tmp_path / "demo.json")
+    plot("plot_demo.py", "demo.json")
 
 
 def test_a_missed_deadline_gives_exit_status_one(program):
@@ -69,12 +62,12 @@ def test_help_and_version(program, name):
     assert program(name, "--version").stdout.startswith(f"{name} 0.")
 
 
-def test_the_benchmark_writes_the_chosen_rows(program, tmp_path, root):
+def test_the_benchmark_writes_the_chosen_rows(program, tmp_path, plot):
     row = "cpu/batch/eigh/f32/3x3/4000"
     assert program("sprat-bench", "--rows", f"^{row}$", "--json", "bench.json").returncode == 0
     [result] = json.loads((tmp_path / "bench.json").read_text())
     assert result["row"] == row
     assert min(result["sprat_us"], result["peer_us"]) > 0
-    assert_plots(root, "plot_bench.py", tmp_path / "bench.json")
+    plot("plot_bench.py", "bench.json")
     assert program("sprat-bench", "--rows", "(").returncode == 2
     assert program("sprat-bench", "--rows", "no such row").returncode == 2

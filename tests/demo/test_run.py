@@ -75,6 +75,67 @@ def test_b_is_a_vector_or_a_matrix_and_types_are_promoted(run, columns):
     np.testing.assert_allclose(a @ np.atleast_3d(outputs["x"]), np.atleast_3d(b), atol=1e-13)
 
 
+def spectral(f):
+    def reference(a):
+        values, vectors = np.linalg.eigh(a)
+        return {"x": (vectors * f(values)[:, None]) @ adjoint(vectors)}
+
+    return reference
+
+
+def adjoint(a):
+    return a.conj().swapaxes(-1, -2)
+
+
+REFERENCES = {
+    "multiply": lambda a, b: {"x": (a @ b[..., None])[..., 0]},
+    "log_determinant": lambda a: dict(zip(("sign", "log_abs"), np.linalg.slogdet(a), strict=True)),
+    "cholesky": lambda a: {"l": np.linalg.cholesky(a)},
+    "mahalanobis_squared": lambda a, b: {
+        "x": (b.conj() * np.linalg.solve(a, b[..., None])[..., 0]).sum(1).real
+    },
+    "eigvalsh": lambda a: {"values": np.linalg.eigvalsh(a)},
+    "eigh_map --map inverse_sqrt": spectral(lambda w: w**-0.5),
+    "eigh_map --map exp": spectral(np.exp),
+    "eigh_map --map floor --floor 2": spectral(lambda w: np.maximum(w, 2)),
+    "eigh_map --map floor_invert --relative-floor 0.5": spectral(
+        lambda w: 1 / np.maximum(w, w[:, -1:] / 2)
+    ),
+    "eigh_map --spectrum 5,4,3,2,1 --map replace": spectral(lambda w: 0 * w + [5, 4, 3, 2, 1]),
+}
+
+
+@pytest.mark.parametrize("command", REFERENCES)
+@pytest.mark.parametrize("dtype", [float])
+def test_each_operation_matches_numpy(run, command, dtype):
+    g = RNG.standard_normal((7, 5, 5, 2)) @ ([1, 1j] if dtype is complex else [1, 0])
+    op, *options = command.split()
+    inputs = [g @ adjoint(g) / 5 + np.eye(5), g[:, 0]][: REFERENCES[command].__code__.co_argcount]
+    _, outputs = run(op, *inputs, options=options)
+    assert not outputs.pop("status").any()
+    expected = REFERENCES[command](*inputs)
+    assert outputs.keys() == expected.keys()
+    for name, value in expected.items():
+        assert (outputs[name].shape, outputs[name].dtype) == (value.shape, value.dtype)
+        np.testing.assert_allclose(outputs[name], value, atol=1e-12 * np.abs(value).max())
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("eigh_map", "needs --map"),
+        ("eigh --map sqrt", "only for eigh_map"),
+        ("eigh_map --map floor", "needs --floor"),
+        ("eigh_map --map floor --floor -1", "not negative"),
+        ("eigh_map --map replace --spectrum 1,2", "3 finite values"),
+        ("eigh_map --map replace --spectrum 1,2,3,4,5,6,7,8,9,10", "3 finite values"),
+    ],
+)
+def test_a_map_without_its_numbers_is_refused(run, command, cause):
+    op, *options = command.split()
+    assert_refused(*run(op, regular(2), options=options), cause)
+
+
 def test_failed_items_are_counted_and_the_exit_status_is_zero(run):
     a = regular(4)
     a[1], a[2, 0, 0] = 1, np.inf

@@ -18,7 +18,7 @@ TEST_CASE("one-matrix calls in a user's kernel meet the contract", "[gpu]") {
 
 TEST_CASE("dependent batch calls can be captured, and each sees the last one's output", "[gpu]") {
     constexpr int calls = 6;
-    demo::Job expected = demo::generate_job("invert", ScalarType::float32, 3, 3, 50'000);
+    demo::Job expected = demo::generate_job("invert", ScalarType::float32, {3}, 50'000);
     demo::Job job = expected;
     const demo::DeviceJob device(job);
     const std::vector<ArrayView> back{device.operands()[1], device.operands()[0]};
@@ -44,7 +44,7 @@ TEST_CASE("dependent batch calls can be captured, and each sees the last one's o
 }
 
 TEST_CASE("a batch call returns while its stream is busy", "[gpu][concurrent]") {
-    demo::Job job = demo::generate_job("eigh", ScalarType::float32, 3, 3, 1000);
+    demo::Job job = demo::generate_job("eigh", ScalarType::float32, {3}, 1000);
     const demo::DeviceJob device(job);
     const pipeline::Stream stream = pipeline::make_stream(0);
     const auto call = [&] {
@@ -58,7 +58,7 @@ TEST_CASE("a batch call returns while its stream is busy", "[gpu][concurrent]") 
 }
 
 TEST_CASE("ordinary host memory is refused by the GPU, whatever its view says", "[gpu]") {
-    demo::Job job = demo::generate_job("invert", ScalarType::float32, 3, 3, 10);
+    demo::Job job = demo::generate_job("invert", ScalarType::float32, {3}, 10);
     const demo::DeviceJob device(job);
     std::vector<ArrayView> views = device.operands();
     views[0].data = job.operand(0).data;

@@ -1,3 +1,5 @@
+#include <Eigen/Cholesky>
+
 #include "demo/support/check.hpp"
 #include "tests/math/families.hpp"
 #include "tests/support/catch.hpp"
@@ -5,65 +7,59 @@
 namespace sprat::test {
 namespace {
 
-demo::Job decomposed(const Target& target, Families& families, const std::function<Dense()>& make) {
-    demo::Job job = families.job("eigh", 0, make);
-    target.run(job);
-    CHECK(count_status(job, Status::ok) == job.count());
-    CHECK(demo::worst_error(job) <= 10);
+demo::Job decomposed(const Target& target, Families& f, const std::function<Dense()>& make) {
+    for (const char* part : {"eigvalsh", "smallest_eigenvector"}) CHECK(all_have(f.solved(target, part, 0, make), Status::ok));
+    demo::Job job = f.solved(target, "eigh", 0, make);
+    CHECK(all_have(job, Status::ok));
     return job;
 }
 
-/// The inverse's largest eigenvalue is accurate where the matrix's smallest would not be.
-double worst_smallest_value_error(const demo::Job& job) {
-    double worst = 0;
+/// Cholesky's verdict on A − σI is accurate in any units, which brackets the smallest eigenvalue.
+bool has_smallest_values_to_one_percent(const demo::Job& job) {
     for (std::size_t item = 0; item < job.count(); ++item) {
-        Dense a = item_of(job.operand(0), item).selfadjointView<Eigen::Lower>();
-        const double scale = a.diagonal().maxCoeff();
-        a /= scale;
-        const Dense inverse = a.llt().solve(Dense::Identity(a.rows(), a.rows()));
-        const double largest = inverse.selfadjointView<Eigen::Lower>().eigenvalues().maxCoeff();
-        worst = std::max(worst, std::abs(get(job.operand(1), item, 0, 0) / scale * largest - 1));
+        const Dense a = item_of(job.operand(0), item);
+        const double smallest = demo::get_entry(job.operand(1), item, 0, 0).real();
+        const auto is_definite = [&](double shift) {
+            return Dense(a / smallest - shift * Dense::Identity(a.rows(), a.rows())).llt().info() == Eigen::Success;
+        };
+        if (!is_definite(0.99) || is_definite(1.01)) return false;
     }
-    return worst;
+    return true;
+}
+
+Status mapped_status(const Target& target, Families& f, const Map& map, const std::function<Dense()>& make) {
+    CAPTURE(map.kind);
+    demo::Job job = f.job("eigh_map", 0, make);
+    set_map(job.operation(), map);
+    target.run(job);
+    CHECK(demo::worst_error(job) <= 10);
+    CHECK(all_have(job, job.status()[0]));
+    return job.status()[0];
 }
 
 }  // namespace
 
 TEST_CASE("eigh is stable for clustered, graded and indefinite spectra at any scale", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
-        const demo::Job job = decomposed(target, f, [&] { return f.symmetric(f.hard_spectrum()); });
-        if (f.size() <= 3) CHECK(worst_smallest_value_error(job) < 0.01);
-        decomposed(target, f, [&] {
-            return f.symmetric(f.hard_spectrum().cwiseProduct(f.gaussian(f.size(), 1).cwiseSign()));
-        });
+        const demo::Job job = decomposed(target, f, [&] { return f.hermitian(f.hard_spectrum()); });
+        if (f.size() <= 3) CHECK(has_smallest_values_to_one_percent(job));
+        decomposed(target, f, [&] { return f.hermitian(f.hard_spectrum().cwiseProduct(f.gaussian(f.size(), 1).real().cwiseSign())); });
     });
 }
 
-TEST_CASE("eigh is stable for low rank, zero diagonals and repeated entries", "[backend]") {
+TEST_CASE("eigh is stable for low rank, zero diagonals and entries of every size", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
+        decomposed(target, f, [&] { return f.singular_covariance(); });
+        decomposed(target, f, [&]() -> Dense { return (0.7 * f.gaussian(f.size(), f.size())).real().array().round().cast<Dense::Scalar>(); });
         decomposed(target, f, [&]() -> Dense {
-            const Dense factor =
-                f.small_integers(f.size(), static_cast<int>(f.uniform(1, f.size())));
-            return factor * factor.transpose();
-        });
-        decomposed(target, f, [&]() -> Dense {
-            return (0.7 * f.gaussian(f.size(), f.size())).array().round();
-        });
-        decomposed(target, f, [&]() -> Dense {
-            return f.gaussian(f.size(), f.size()).unaryExpr([&](double x) {
-                return x * std::pow(f.extreme(), f.uniform(-1, 1));
-            });
+            return f.gaussian(f.size(), f.size()).unaryExpr([&](Dense::Scalar x) { return x * std::pow(f.extreme(), f.uniform(-1, 1)); });
         });
     });
 }
 
 TEST_CASE("a covariance in mixed units keeps its smallest eigenvalue to 1%", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
-        const demo::Job job = decomposed(target, f, [&]() -> Dense {
-            const Eigen::VectorXd units = f.units(f.uniform(0, 7));
-            return units.asDiagonal() * f.correlation() * units.asDiagonal();
-        });
-        CHECK(worst_smallest_value_error(job) < 0.01);
+        CHECK(has_smallest_values_to_one_percent(decomposed(target, f, [&] { return f.covariance_in_mixed_units(); })));
     });
 }
 
@@ -74,23 +70,44 @@ TEST_CASE("eigh reads only the lower triangle and follows the sign rule", "[back
             a.triangularView<Eigen::StrictlyUpper>().setConstant(NAN);
             return a;
         });
-        double least = 0;
+        double worst = 0;
         for (std::size_t item = 0; item < job.count(); ++item) {
             const Dense v = item_of(job.operand(2), item);
-            least = std::min(least, (v.colwise().maxCoeff() + v.colwise().minCoeff()).minCoeff());
+            worst = std::max(worst, (v.cwiseAbs().colwise().maxCoeff() - v.real().colwise().maxCoeff()).maxCoeff());
         }
-        CHECK(least == 0);
+        CHECK(worst <= (is_complex(f.scalar()) ? 4 * f.epsilon() : 0));
     });
 }
 
 TEST_CASE("an eigenvalue too large to represent is an overflow", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
-        const double largest = f.epsilon() > 1e-10 ? 3e38 : 1.7e308;
-        demo::Job job = f.job(
-            "eigh", 0, [&]() -> Dense { return Dense::Constant(f.size(), f.size(), largest); });
-        target.run(job);
-        CHECK(count_status(job, Status::overflow) == job.count());
-        CHECK(demo::worst_error(job) == 0);
+        const double largest = is_single(f.scalar()) ? 3e38 : 1.7e308;
+        const demo::Job job = f.solved(target, "eigh", 0, [&]() -> Dense { return Dense::Constant(f.size(), f.size(), largest); });
+        CHECK(all_have(job, f.size() == 1 ? Status::ok : Status::overflow));
+    });
+}
+
+TEST_CASE("every map is accurate inside its domain, and says why outside it", "[backend]") {
+    for_each_family([](const Target& target, Families& f) {
+        const auto status = [&](const Map& map, const std::function<Dense()>& make) { return mapped_status(target, f, map, make); };
+        const auto definite = [&] { return f.hermitian(f.hard_spectrum()); };
+        const auto mixed_units = [&] { return f.covariance_in_mixed_units(); };
+        const auto singular = [&] { return f.singular_covariance(); };
+        const auto indefinite = [&] { return f.hermitian(Eigen::VectorXd::LinSpaced(f.size(), 3, -2)); };
+        for (const Map& map : {Map::sqrt(), Map::inverse_sqrt(), Map::log()}) {
+            CHECK(status(map, definite) == Status::ok);
+            CHECK(status(map, mixed_units) == Status::ok);
+            CHECK(status(map, singular) == (map.kind == Map::Kind::sqrt ? Status::ok : Status::singular));
+            CHECK(status(map, indefinite) == Status::not_positive_definite);
+        }
+        Map replace = Map::replace(0.001, 1, 1, 1, 2, 2, 2, 2);
+        replace.spectrum_size = f.size();
+        for (const Map& map : {Map::exp(), Map::floor(0.5), Map::floor_invert(0, 0.01), replace}) {
+            CHECK(status(map, indefinite) == Status::ok);
+        }
+        CHECK(status(Map::floor_invert(0.25), singular) == Status::ok);
+        CHECK(status(Map::floor_invert(0), singular) == Status::singular);
+        CHECK(status(Map::exp(), [&] { return f.hermitian(Eigen::VectorXd::Constant(f.size(), 800)); }) == Status::overflow);
     });
 }
 

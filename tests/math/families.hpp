@@ -1,7 +1,7 @@
 // Seeded matrices of the kinds that break shortcuts.
 #pragma once
 
-#include <Eigen/Dense>
+#include <Eigen/Core>
 #include <functional>
 #include <random>
 
@@ -9,32 +9,40 @@
 
 namespace sprat::test {
 
-using Dense = Eigen::MatrixXd;
+/// Real in a family of a real type.
+using Dense = Eigen::MatrixXcd;
 
 class Families {
 public:
     Families(ScalarType scalar, int size) : scalar_(scalar), size_(size) {}
 
     int size() const { return size_; }
-    double epsilon() const { return scalar_ == ScalarType::float32 ? 0x1p-23 : 0x1p-52; }
+    ScalarType scalar() const { return scalar_; }
+    double epsilon() const { return is_single(scalar_) ? 0x1p-23 : 0x1p-52; }
     /// Near either end of the exponent range, with room for an inverse.
-    double extreme() const { return scalar_ == ScalarType::float32 ? 1e30 : 1e290; }
+    double extreme() const { return is_single(scalar_) ? 1e30 : 1e290; }
 
     double uniform(double low, double high);
     Dense gaussian(int rows, int cols);
     Dense small_integers(int rows, int cols);
-    Dense orthogonal();
+    Dense unitary(int size);
+    Dense unitary() { return unitary(size_); }
     /// Values whose ratio is up to the 1e-3/ε that must be accepted, in clusters or spread out, at
     /// any scale.
     Eigen::VectorXd hard_spectrum();
-    Dense symmetric(const Eigen::VectorXd& values);
+    Dense hermitian(const Eigen::VectorXd& values);
     /// A well-conditioned correlation matrix, with entries of widely different size.
     Dense correlation();
     /// Standard deviations up to 10^±decades.
     Eigen::VectorXd units(double decades);
+    Dense covariance_in_mixed_units();
+    /// Of low rank exactly, even in floating point.
+    Dense singular_covariance();
 
     /// A job whose A comes from `make`, and whose B is A times a Gaussian matrix.
     demo::Job job(std::string_view operation, int columns, const std::function<Dense()>& make);
+    /// That job after a run whose results were within the contract.
+    demo::Job solved(const Target& target, std::string_view operation, int columns, const std::function<Dense()>& make);
 
 private:
     ScalarType scalar_;
@@ -45,7 +53,13 @@ private:
 /// Calls `check` for every target, scalar type and size.
 void for_each_family(const std::function<void(const Target&, Families&)>& check);
 
+// Functions, not expressions, keep the compile time down.
+Dense times(const Dense& a, const Dense& b);
+Dense diagonal(const Eigen::VectorXd& values);
+
 Dense item_of(const ArrayView& view, std::size_t item);
+void set_item(const ArrayView& view, std::size_t item, const Dense& value);
+bool all_have(const demo::Job& job, Status status);
 std::size_t count_status(const demo::Job& job, Status status);
 
 }  // namespace sprat::test

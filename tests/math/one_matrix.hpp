@@ -34,9 +34,9 @@ struct OneMatrixCall {
 template <int N = 2, class Use>
 void with_one_matrix_call(const Operation& operation, const std::vector<ArrayView>& operands,
                           Status* status, Use use) {
+    const std::string_view name = operation.name;
     const auto use_with = [&](auto scalar) {
         using Call = OneMatrixCall<decltype(scalar), N>;
-        const std::string_view name = operation.name;
         use(Call{name == "eigh"     ? Call::decomposition
                  : name == "invert" ? Call::inverse
                                     : Call::solution,
@@ -44,6 +44,7 @@ void with_one_matrix_call(const Operation& operation, const std::vector<ArrayVie
                  static_cast<typename Call::Square*>(operands.back().data), status});
     };
     const ItemType type = operands.back().type;
+    if (is_complex(type.scalar) || (name != "eigh" && name != "invert" && name != "invert_multiply")) return;
     if (type.rows == N && type.cols == N) {
         type.scalar == ScalarType::float32 ? use_with(0.0F) : use_with(0.0);
     } else if constexpr (N < 4) {

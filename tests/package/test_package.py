@@ -40,21 +40,54 @@ def test_documented_programs_run_with_sprat_as_a_subdirectory_without_cuda(root,
     assert not list(tmp_path.rglob("sprat-tests"))
 
 
+def compiler(root, *options):
+    folders = ["include", "kernels/cpu/include"]
+    includes = [*(f"-I{root / folder}" for folder in folders), "-I/usr/include/eigen3"]
+    return ["c++", "-std=c++17", "-fsyntax-only", *includes, *options, "-xc++"]
+
+
+def errors(root, body, *options):
+    source = f"#include <sprat/sprat.hpp>\nusing namespace sprat;\n{body}"
+    command = [*compiler(root, *options), "-"]
+    return subprocess.run(command, input=source, text=True, capture_output=True).stderr
+
+
 def test_each_public_header_compiles_alone(root):
     headers = sorted((root / "include").rglob("*.hpp"))
     assert headers
-    output("c++", "-std=c++17", "-fsyntax-only", "-w", f"-I{root}/include", "-xc++", *headers)
+    output(*compiler(root, "-w"), *headers)
 
 
-def test_fast_math_is_refused_for_one_matrix_calls_only(root):
-    def errors(body):
-        command = ["c++", "-std=c++17", "-ffast-math", "-fsyntax-only", f"-I{root}/include"]
-        source = f"#include <sprat/sprat.hpp>\nvoid f(sprat::Matrix<float, 3> a) {{ {body} }}"
-        done = subprocess.run([*command, "-xc++", "-"], input=source, text=True, stderr=-1)
-        return done.stderr
+def test_fast_math_is_refused_only_where_the_users_build_does_the_arithmetic(root):
+    assert "-ffast-math" in errors(root, "auto x = invert(Matrix<float, 3>{});", "-ffast-math")
+    assert not errors(root, "Pipeline pipeline(ops::Invert<float, 3>{});", "-ffast-math")
 
-    assert "-ffast-math" in errors("sprat::invert(a);")
-    assert not errors("sprat::Pipeline pipeline(sprat::ops::Invert<float, 3>{});")
+
+WRONG_OPERATOR = """struct Op {
+    using Signature = sprat::Signature<In<Matrix<float, 3>>>;
+    template <class T> void operator()(const Matrix<T, 2>&) const {}
+};
+Pipeline pipeline(Op{});"""
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("auto x = Matrix<float, 3>{} * Matrix<float, 2>{};", "as many columns in A as rows in B"),
+        ("auto x = Matrix<float, 3>{} + Vector<float, 3>{};", "equal shapes"),
+        ("auto x = block<2, 2, 2, 2>(Matrix<float, 3>{});", "reaches outside"),
+        ("auto x = invert(Matrix<float, 3, 2>{});", "needs a square A"),
+        (
+            "Matrix<float, 3> a[1]; Matrix<float, 2> x[1]; Status s[1];"
+            "auto counts = batch::invert(Cpu{}, view(a), view(x), s);",
+            "not the one that the operation declares",
+        ),
+        (WRONG_OPERATOR, "for each operand of the Signature"),
+    ],
+    ids=range(6),
+)
+def test_a_wrong_shape_is_the_first_compile_error(root, body, message):
+    assert message in next(line for line in errors(root, body).splitlines() if "error:" in line)
 
 
 @pytest.mark.parametrize("name", ["avx2", "avx512"])

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "tests/pipeline/rig.hpp"
+#include "tests/support/arena.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/target.hpp"
 
@@ -24,6 +25,7 @@ Duration processor_time() {
 TEST_CASE("frames of any count give the bits of a batch call, with no stale tail", "[backend]") {
     constexpr std::size_t capacity = 700;
     for_each_kernel(capacity + 40, [](demo::Job& expected) {
+        if (has_state(expected)) return;
         add_hard_items(expected);
         targets().back().run(expected);
         RuntimePipeline pipeline(expected.operation(), options_for_backend(capacity));
@@ -45,6 +47,62 @@ TEST_CASE("frames of any count give the bits of a batch call, with no stale tail
         expected.inputs(0, capacity + 1, inputs);
         CHECK(pipeline.process(inputs).reply() == Reply::over_capacity);
     });
+}
+
+TEST_CASE("the copying submit takes every layout", "[backend]") {
+    for (const ScalarType scalar : scalar_types()) {
+        for (const demo::Sizes sizes : {demo::Sizes{3}, demo::Sizes{5, 5, 9}}) {
+            const std::optional<demo::Job> job = make_job("invert_multiply", scalar, sizes, 700);
+            if (!job) continue;
+            RuntimePipeline pipeline(job->operation(), options_for_backend(700));
+            for (const Layout layout : all_layouts) {
+                CAPTURE(scalar, sizes.n, layout);
+                const Arena arena(*job, layout);
+                demo::Job expected = *job;
+                arena.load_inputs(expected);
+                targets().back().run(expected);
+                if (layout == Layout::gathered) leave_out_unmatched(*job, expected);
+                const RuntimeResult result = pipeline.process(std::array{arena.views[0], arena.views[1]});
+                REQUIRE(result.status().size() == 700);
+                demo::Job actual = *job;
+                actual.store_results(result, 0, 0, 700);
+                CHECK(same_results(expected, 0, actual, 0, 700));
+            }
+        }
+    }
+}
+
+TEST_CASE("a built-in filter keeps its state in the pipeline", "[backend]") {
+    Pipeline pipeline(ops::KalmanUpdate<float, 1, 1>{}, options_for_backend(2));
+    std::vector<float> x{0, 0};
+    const float one = 1;
+    const std::vector<float> z{4};
+    const std::vector<std::int32_t> assigned{0, -1};
+    CHECK(pipeline.upload<0>(view(x)) == Reply::ok);
+    CHECK(pipeline.upload<1>(one_for_all(one, 2)) == Reply::ok);
+    for (int frame = 0; frame < 3; ++frame) {
+        CHECK(pipeline.process(gather(view(z), assigned), one_for_all(one, 2), one_for_all(one, 2)).skipped_items == 1);
+    }
+    CHECK(pipeline.download<0>(view(x)) == Reply::ok);
+    CHECK(std::abs(x[0] - 3) < 1e-5F);
+    CHECK(x[1] == 0);
+}
+
+TEST_CASE("a transfer behind a stuck callback times out, and one from the callback is refused") {
+    Gate gate;
+    gate.close();
+    const float one = 1;
+    Reply from_callback = Reply::ok;
+    std::optional<Pipeline<ops::KalmanPredict<float, 1>>> pipeline;
+    auto& filter = pipeline.emplace(ops::KalmanPredict<float, 1>{}, options_for_backend(1), [&](const auto&) {
+        gate.pass();
+        if (pipeline) from_callback = pipeline->upload(one_for_all(one, 1));
+    });
+    CHECK(filter.submit(one_for_all(one, 1), one_for_all(one, 1)) == Reply::ok);
+    CHECK(filter.upload(one_for_all(one, 1), {}, 5ms) == Reply::timed_out);
+    gate.open();
+    CHECK(filter.upload(one_for_all(one, 1)) == Reply::ok);
+    CHECK(from_callback == Reply::would_deadlock);
 }
 
 TEST_CASE("a flood of frames from several producers keeps every result its own", "[backend]") {

@@ -6,7 +6,7 @@ namespace sprat::test {
 
 TEST_CASE("an exception from the callback or a hook is kept, and the next frame is delivered") {
     PipelineOptions options = Rig::defaults();
-    options.on_miss = [](const FrameId& /*unused*/) { throw 42; };
+    options.on_miss = [](const FrameId& /*unused*/) { throw std::bad_alloc(); };
     Rig rig(options);
     rig.in_callback = [](const RuntimeResult& result) {
         if (result.tag == 1) throw std::logic_error("the user's bug");

@@ -1,6 +1,6 @@
 #include "tests/pipeline/rig.hpp"
 
-#include <sprat/ops.hpp>
+#include <sprat/sprat.hpp>
 #include <thread>
 
 namespace sprat::test {
@@ -20,11 +20,14 @@ public:
         ++rig_.started;
     }
 
-    std::optional<std::size_t> poll(const pipeline::Slot& slot, std::size_t count) override {
+    std::optional<ItemCounts> poll(const pipeline::Slot& slot, std::size_t count) override {
         if (rig_.holds_backend || !slot.has_inputs(count)) return std::nullopt;
         cpu_->start(slot, count);
         return cpu_->poll(slot, count);
     }
+
+    pipeline::Residents& residents() override { return cpu_->residents(); }
+    void copy(void* target, const void* source, std::size_t bytes) override { cpu_->copy(target, source, bytes); }
 
     void check_health() override {
         if (rig_.fails_running) throw Error("the device was lost");
@@ -92,7 +95,7 @@ RuntimeResult process_tagged(RuntimePipeline& pipeline, std::size_t count,
 
 bool is_own_result(const RuntimeResult& result) {
     if (result.outcome > Outcome::late)
-        return result.status().empty() && result.operand(1).count == 0;
+        return result.status().empty() && result.operand(1).count() == 0;
     const auto* const inverses = static_cast<const Item*>(result.operand(1).data);
     for (std::size_t i = 0; i < result.count; ++i) {
         if (result.status()[i] != Status::ok ||

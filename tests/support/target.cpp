@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstring>
+#include <set>
 
 #include "tests/support/backend.hpp"
 #include "tests/support/catch.hpp"
@@ -11,22 +12,14 @@
 #endif
 
 namespace sprat::test {
-namespace {
-
-std::ptrdiff_t index_of(const ArrayView& view, std::size_t item, int row, int col) {
-    return static_cast<std::ptrdiff_t>(item) * view.strides.item + row * view.strides.row +
-           col * view.strides.col;
-}
-
-}  // namespace
 
 void Target::run(demo::Job& job) const {
     if (!is_gpu_) {
         const std::vector<ArrayView> operands = job.operands();
-        const std::size_t failed =
+        const ItemCounts counts =
             batch::run(Cpu{1, set_}, job.operation(), operands, job.status());
         const auto ok = std::count(job.status().begin(), job.status().end(), Status::ok);
-        REQUIRE(failed + ok == job.count());
+        REQUIRE(counts.failed + ok == job.count());
         return;
     }
 #if defined(SPRAT_WITH_CUDA)
@@ -36,26 +29,31 @@ void Target::run(demo::Job& job) const {
 #endif
 }
 
-void Target::run(const Operation& operation, std::vector<ArrayView> views, Span<Status> status,
-                 [[maybe_unused]] Span<std::byte> arena) const {
-    if (!is_gpu_) {
-        batch::run(Cpu{1, set_}, operation, views, status);
-        return;
-    }
+ItemCounts Target::run(const Operation& operation, std::vector<ArrayView> views, Span<Status> status,
+                       [[maybe_unused]] Span<std::byte> arena) const {
+    if (!is_gpu_) return batch::run(Cpu{1, set_}, operation, views, status);
+    ItemCounts counts;
 #if defined(SPRAT_WITH_CUDA)
     const demo::DeviceMemory copy = demo::allocate_on_device(arena.size());
-    const auto moved = [&](void* address) {
-        return copy.get() + (static_cast<std::byte*>(address) - arena.data());
-    };
+    const auto moved = [&](const void* address) { return copy.get() + (static_cast<const std::byte*>(address) - arena.data()); };
     for (ArrayView& view : views) {
         view.data = moved(view.data);
         view.memory = Memory::device;
+        if (!view.is_gathered) continue;
+        view.indices = {reinterpret_cast<std::int32_t*>(moved(view.indices.data())), view.count(), Memory::device};
     }
+    const std::size_t scratch_size = batch::scratch_size(operation);
+    const demo::DeviceMemory scratch = demo::allocate_on_device(scratch_size * sizeof(double));
+    const demo::DeviceMemory device_counts = demo::allocate_on_device(sizeof counts);
+    cudaMemset(scratch.get(), 0xff, scratch_size * sizeof(double));
+    demo::copy_bytes(device_counts.get(), &counts, sizeof counts);
     demo::copy_bytes(copy.get(), arena.data(), arena.size());
-    batch::run(Cuda{}, operation, views,
-               {reinterpret_cast<Status*>(moved(status.data())), status.size(), Memory::device});
+    batch::run(Cuda{nullptr, {reinterpret_cast<double*>(scratch.get()), scratch_size, Memory::device}, reinterpret_cast<ItemCounts*>(device_counts.get())},
+               operation, views, {reinterpret_cast<Status*>(moved(status.data())), status.size(), Memory::device});
     demo::copy_bytes(arena.data(), copy.get(), arena.size());
+    demo::copy_bytes(&counts, device_counts.get(), sizeof counts);
 #endif
+    return counts;
 }
 
 std::vector<Target> targets() {
@@ -67,20 +65,38 @@ std::vector<Target> targets() {
     return all;
 }
 
+std::vector<ScalarType> scalar_types() {
+    return {ScalarType::float32, ScalarType::float64, ScalarType::complex64, ScalarType::complex128};
+}
+
+std::optional<demo::Job> make_job(std::string_view operation, ScalarType scalar, demo::Sizes sizes, std::size_t count) {
+    const bool is_real_only = operation.substr(0, 6) == "kalman" || operation == "nearest_rotation";
+    if (is_complex(scalar) && (is_real_only || true)) return std::nullopt;
+    demo::Job job = demo::generate_job(operation, scalar, sizes, count);
+    if (operation == "eigh_map") set_map(job.operation(), Map::inverse_sqrt());
+    return job;
+}
+
 void for_each_kernel(std::size_t count, const std::function<void(demo::Job&)>& check) {
+    const std::vector<demo::Sizes> all_sizes{{1}, {2}, {3}, {4}, {5}, {6}, {8}, {2, 3, 1}, {3, 2, 1}, {4, 2, 1}, {6, 3, 1},
+                                             {5, 7, 2}, {7, 4, 1}, {3, 3, 5}, {2, 2, 64}};
     for (const std::string_view operation : operation_names()) {
-        for (const ScalarType scalar : {ScalarType::float32, ScalarType::float64}) {
-            for (const int size : {2, 3, 4}) {
-                for (const int columns : {size, 1, 5, 64}) {
-                    if (columns != size && demo::input_count(operation) == 1) continue;
-                    INFO(operation << " " << to_string(ItemType{scalar, size, columns}));
-                    demo::Job job = demo::generate_job(operation, scalar, size, columns, count);
-                    check(job);
-                }
+        for (const ScalarType scalar : scalar_types()) {
+            std::set<std::string> seen;
+            for (const demo::Sizes& sizes : all_sizes) {
+                std::optional<demo::Job> job = make_job(operation, scalar, sizes, 0);
+                if (!job) continue;
+                std::string types;
+                for (const Operand& operand : job->operation().operands) types += ", " + to_string(operand.type);
+                if (!seen.insert(types).second) continue;
+                INFO(operation << types);
+                if ((job = make_job(operation, scalar, sizes, count))) check(*job);
             }
         }
     }
 }
+
+bool has_state(const demo::Job& job) { return job.operation().has(Role::state); }
 
 bool same_results(const demo::Job& a, std::size_t first_a, const demo::Job& b, std::size_t first_b,
                   std::size_t count) {
@@ -96,36 +112,19 @@ bool same_results(const demo::Job& a, std::size_t first_a, const demo::Job& b, s
                       b.status().data() + first_b);
 }
 
-double get(const ArrayView& view, std::size_t item, int row, int col) {
-    const std::ptrdiff_t index = index_of(view, item, row, col);
-    return view.type.scalar == ScalarType::float32 ? static_cast<const float*>(view.data)[index]
-                                                   : static_cast<const double*>(view.data)[index];
-}
-
-void set(const ArrayView& view, std::size_t item, int row, int col, double value) {
-    const std::ptrdiff_t index = index_of(view, item, row, col);
-    if (view.type.scalar == ScalarType::float32) {
-        static_cast<float*>(view.data)[index] = static_cast<float>(value);
-    } else {
-        static_cast<double*>(view.data)[index] = value;
-    }
-}
-
 void add_hard_items(const demo::Job& job) {
     const ArrayView a = job.operand(0);
-    const ArrayView last_input = job.operand(demo::input_count(job.operation().name) - 1);
-    const double huge = a.type.scalar == ScalarType::float32 ? 1e30 : 1e280;
+    const ArrayView last_input = job.operand(input_forms(job.operation().name).size() - 1);
+    const double huge = is_single(a.type.scalar) ? 1e30 : 1e280;
     for (std::size_t item = 0; item < job.count(); ++item) {
         for (int i = 0; i < a.type.rows * a.type.cols; ++i) {
             const int row = i / a.type.cols;
             const int col = i % a.type.cols;
-            if (item % 7 == 3) set(a, item, row, col, 0);
-            if (item % 5 == 1) set(a, item, row, col, get(a, item, row, col) * huge);
-            if (item % 13 == 2 && row != col) set(a, item, row, col, -0.0);
+            if (item % 7 == 3) demo::set_entry(a, item, row, col, 0);
+            if (item % 5 == 1) demo::set_entry(a, item, row, col, demo::get_entry(a, item, row, col) * huge);
+            if (item % 13 == 2 && row != col) demo::set_entry(a, item, row, col, -0.0);
         }
-        if (item % 11 == 4) {
-            set(last_input, item, last_input.type.rows - 1, last_input.type.cols - 1, NAN);
-        }
+        if (item % 11 == 4) demo::set_entry(last_input, item, last_input.type.rows - 1, last_input.type.cols - 1, NAN);
     }
 }
 

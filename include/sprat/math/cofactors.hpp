@@ -1,7 +1,7 @@
 // A⁻¹ = adj(A) / det(A) for 2×2 and 3×3, with every minor accurate to its last bits.
 #pragma once
 
-#include <sprat/math/matrix.hpp>
+#include <sprat/math/algebra.hpp>
 
 namespace sprat::math {
 
@@ -17,14 +17,14 @@ SPRAT_INLINE T difference_of_products(T a, T b, T c, T d) {
 template <class T, int N>
 SPRAT_INLINE MaskOf<T> is_trusted_determinant(const Matrix<T, N>& a, T determinant, T terms) {
     const T noise = multiply_add(terms, T(4 * Limits<T>::epsilon), T(1 / Limits<T>::square_safe));
-    return abs(determinant) > noise && dot(a, a) < T(Limits<T>::square_safe);
+    return abs(determinant) > noise && squared_norm(a) < T(Limits<T>::square_safe);
 }
 
 /// Returns where the result is within the contract.
 template <class T>
 SPRAT_INLINE MaskOf<T> invert_by_cofactors(const Matrix<T, 2>& a, Matrix<T, 2>& x) {
     const T determinant = difference_of_products(a(0, 0), a(1, 1), a(0, 1), a(1, 0));
-    x = scaled(Matrix<T, 2>{{a(1, 1), -a(0, 1), -a(1, 0), a(0, 0)}}, T(1) / determinant);
+    x = Matrix<T, 2>{{a(1, 1), -a(0, 1), -a(1, 0), a(0, 0)}} * reciprocal(determinant);
     return is_trusted_determinant(a, determinant, T(2) * abs(a(0, 1) * a(1, 0)));
 }
 
@@ -45,7 +45,7 @@ SPRAT_INLINE MaskOf<T> invert_by_cofactors(const Matrix<T, 3>& a, Matrix<T, 3>& 
     const T first = a(0, 0) * adjugate(0, 0);
     const T second = a(0, 1) * adjugate(1, 0);
     const T determinant = multiply_add(a(0, 2), adjugate(2, 0), first + second);
-    x = scaled(adjugate, T(1) / determinant);
+    x = adjugate * reciprocal(determinant);
     // Where the sum cancels, the third term is no larger than the other two together.
     return is_trusted_determinant(a, determinant, T(2) * (abs(first) + abs(second)));
 }

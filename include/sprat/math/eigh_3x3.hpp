@@ -42,7 +42,7 @@ SPRAT_INLINE Vector<T, 3> null_vector(const Matrix<T, 3>& m) {
     const Vector<T, 3> longest =
         select(zz > max(xx, yy), Vector<T, 3>{{xz, yz, zz}},
                select(yy > xx, Vector<T, 3>{{xy, yy, yz}}, Vector<T, 3>{{xx, xy, xz}}));
-    return scaled(longest, inverse_sqrt(dot(longest, longest)));
+    return longest * inverse_sqrt(squared_norm(longest));
 }
 
 /// Completes the unit vector v to an orthonormal basis, with two columns of its reflector.
@@ -78,7 +78,7 @@ SPRAT_INLINE MaskOf<T> eigh_3x3(const Matrix<T, 3>& lower, Vector<T, 3>& values,
     const T spread_squared =
         multiply_add(dot(diagonal, diagonal), T(0.5), dot(below, below)) * T(S(1) / 3);
     const T inverse_spread = inverse_sqrt(spread_squared);
-    b = scaled(b, inverse_spread);
+    b = b * inverse_spread;
 
     const T determinant = multiply_add(
         b(0, 0), multiply_add(b(1, 1), b(2, 2), -(b(2, 1) * b(2, 1))),
@@ -94,9 +94,9 @@ SPRAT_INLINE MaskOf<T> eigh_3x3(const Matrix<T, 3>& lower, Vector<T, 3>& values,
     Vector<T, 3> u;
     Vector<T, 3> w;
     complete_basis(isolated, u, w);
-    const Vector<T, 3> au = product(a, u);
+    const Vector<T, 3> au = a * u;
     const T uau = dot(u, au);
-    const T waw = dot(w, product(a, w));
+    const T waw = dot(w, a * w);
     Rotation<T> rotation(uau, dot(w, au), waw);
     const T low = min(uau - rotation.shift, waw + rotation.shift);
     const T high = max(uau - rotation.shift, waw + rotation.shift);
@@ -117,7 +117,7 @@ SPRAT_INLINE MaskOf<T> eigh_3x3(const Matrix<T, 3>& lower, Vector<T, 3>& values,
     values[1] = select(isolated_is_first, low, high);
     values[2] = select(isolated_is_first, high, max(high, isolated_value));
     // The Rayleigh quotient errs by the square of its vector's error: about ε²·‖A‖.
-    values[0] = min(dot(first, product(a, first)), values[1]);
+    values[0] = min(dot(first, a * first), values[1]);
 
     constexpr S resolution = S(1 << 14) * Limits<T>::epsilon * Limits<T>::epsilon;
     constexpr S unresolved_coupling = 256 * Limits<T>::epsilon / Limits<T>::cube_safe;

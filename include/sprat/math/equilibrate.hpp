@@ -1,7 +1,7 @@
 // Scaling by powers of two, which rounds nothing.
 #pragma once
 
-#include <sprat/math/matrix.hpp>
+#include <sprat/math/algebra.hpp>
 
 namespace sprat::math {
 
@@ -11,19 +11,28 @@ SPRAT_INLINE T normalizer(T x) {
     return T(1) / floor_power_of_two(min(max(x, T(Limits<T>::tiny)), T(Limits<T>::huge)));
 }
 
+/// The largest `rough_magnitude` of an entry.
+template <class T, int Rows, int Cols>
+SPRAT_INLINE RealOf<T> largest_magnitude(const Matrix<T, Rows, Cols>& a) {
+    RealOf<T> largest = rough_magnitude(a[0]);
+    SPRAT_UNROLL
+    for (int i = 1; i < Rows * Cols; ++i) largest = max(largest, rough_magnitude(a[i]));
+    return largest;
+}
+
 /// diag(factors)·A.
 template <class T, int Rows, int Cols>
 SPRAT_INLINE Matrix<T, Rows, Cols> scaled_rows(Matrix<T, Rows, Cols> a,
-                                               const Vector<T, Rows>& factors) {
+                                               const Vector<RealOf<T>, Rows>& factors) {
     SPRAT_UNROLL
     for (int i = 0; i < Rows * Cols; ++i) a[i] = a[i] * factors[i / Cols];
     return a;
 }
 
 /// A·diag(factors).
-template <class T, int Rows, int Cols>
+template <class T, int Rows, int Cols, class Factor>
 SPRAT_INLINE Matrix<T, Rows, Cols> scaled_columns(Matrix<T, Rows, Cols> a,
-                                                  const Vector<T, Cols>& factors) {
+                                                  const Vector<Factor, Cols>& factors) {
     SPRAT_UNROLL
     for (int i = 0; i < Rows * Cols; ++i) a[i] = a[i] * factors[i % Cols];
     return a;
@@ -33,25 +42,26 @@ SPRAT_INLINE Matrix<T, Rows, Cols> scaled_columns(Matrix<T, Rows, Cols> a,
 template <class T, int N>
 struct Equilibrated {
     Matrix<T, N> matrix;
-    Vector<T, N> rows;
-    Vector<T, N> columns;
+    Vector<RealOf<T>, N> rows;
+    Vector<RealOf<T>, N> columns;
 };
 
 /// Row factors steer the pivoting. A covariance gets those of its correlation matrix, whatever its
 /// units; any other matrix is scaled by the largest entry of each row.
 template <class T, int N>
 SPRAT_INLINE Equilibrated<T, N> equilibrate(const Matrix<T, N>& a) {
-    Vector<T, N> units;
+    using Real = RealOf<T>;
+    Vector<Real, N> units;
     SPRAT_UNROLL
-    for (int i = 0; i < N; ++i) units[i] = sqrt(abs(a(i, i)));
-    const T largest_unit = largest_magnitude(units);
+    for (int i = 0; i < N; ++i) units[i] = sqrt(rough_magnitude(a(i, i)));
+    const Real largest_unit = largest_magnitude(units);
 
-    MaskOf<T> is_like_covariance = largest_unit > T(0);
-    Vector<T, N> row_sizes = filled<T, N, 1>(T(0));
+    MaskOf<T> is_like_covariance = largest_unit > Real(0);
+    Vector<Real, N> row_sizes = zeros<Real, N, 1>();
     SPRAT_UNROLL
     for (int i = 0; i < N * N; ++i) {
-        const T size = abs(a[i]);
-        is_like_covariance = is_like_covariance && size * T(0.5) <= units[i / N] * units[i % N];
+        const Real size = rough_magnitude(a[i]);
+        is_like_covariance = is_like_covariance && size * Real(0.5) <= units[i / N] * units[i % N];
         row_sizes[i / N] = max(row_sizes[i / N], size);
     }
 
@@ -65,9 +75,9 @@ SPRAT_INLINE Equilibrated<T, N> equilibrate(const Matrix<T, N>& a) {
 
     SPRAT_UNROLL
     for (int j = 0; j < N; ++j) {
-        T size = T(0);
+        Real size = Real(0);
         SPRAT_UNROLL
-        for (int i = 0; i < N; ++i) size = max(size, abs(result.matrix(i, j)));
+        for (int i = 0; i < N; ++i) size = max(size, rough_magnitude(result.matrix(i, j)));
         result.columns[j] = normalizer(size);
     }
     result.matrix = scaled_columns(result.matrix, result.columns);

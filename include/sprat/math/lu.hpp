@@ -1,22 +1,24 @@
 // PA = LU with partial pivoting. Rows move by selects, so all lanes take the same steps.
 #pragma once
 
-#include <sprat/math/matrix.hpp>
+#include <sprat/math/exchange.hpp>
 
 namespace sprat::math {
 
 template <class T, int N>
 class Lu {
 public:
+    using Real = RealOf<T>;
+
     SPRAT_INLINE explicit Lu(const Matrix<T, N>& a) : factors_(a) {
         SPRAT_UNROLL
         for (int k = 0; k < N; ++k) {
             SPRAT_UNROLL
             for (int i = k + 1; i < N; ++i) {
-                swapped_(i, k) = abs(factors_(i, k)) > abs(factors_(k, k));
+                swapped_(i, k) = rough_magnitude(factors_(i, k)) > rough_magnitude(factors_(k, k));
                 swap_rows_where(swapped_(i, k), factors_, k, i);
             }
-            inverse_pivots_[k] = T(1) / factors_(k, k);
+            inverse_pivots_[k] = reciprocal(factors_(k, k));
             SPRAT_UNROLL
             for (int i = k + 1; i < N; ++i) {
                 factors_(i, k) = factors_(i, k) * inverse_pivots_[k];
@@ -48,38 +50,50 @@ public:
         return x;
     }
 
+    SPRAT_INLINE T pivot(int k) const { return factors_(k, k); }
+
+    /// The determinant of P.
+    SPRAT_INLINE Real parity() const {
+        Real sign(1);
+        SPRAT_UNROLL
+        for (int i = 0; i < N * N; ++i) {
+            if (i / N > i % N) sign = select(swapped_[i], -sign, sign);
+        }
+        return sign;
+    }
+
     /// A cheap upper bound on ‖U⁻¹‖∞².
-    SPRAT_INLINE T squared_inverse_bound() const {
-        Vector<T, N> row_sums;
+    SPRAT_INLINE Real squared_inverse_bound() const {
+        Vector<Real, N> row_sums;
         SPRAT_UNROLL
         for (int i = N - 1; i >= 0; --i) {
-            T sum = T(1);
+            Real sum(1);
             SPRAT_UNROLL
             for (int j = i + 1; j < N; ++j) {
-                sum = multiply_add(abs(factors_(i, j)), row_sums[j], sum);
+                sum = multiply_add(rough_magnitude(factors_(i, j)), row_sums[j], sum);
             }
-            row_sums[i] = sum * abs(inverse_pivots_[i]);
+            row_sums[i] = sum * rough_magnitude(inverse_pivots_[i]);
         }
-        return dot(row_sums, row_sums);
+        return squared_norm(row_sums);
     }
 
     /// Σ(|L||U|)ᵢⱼ·|(LU)⁻¹|ⱼᵢ: how much rounding in the factors can change the determinant, in
     /// units of ε·det. Scaling rows or columns does not change it.
-    SPRAT_INLINE T determinant_sensitivity() const {
+    SPRAT_INLINE Real determinant_sensitivity() const {
         const Matrix<T, N> x = inverse_of_factors();
-        T total = T(0);
+        Real total(0);
         SPRAT_UNROLL
         for (int i = 0; i < N; ++i) {
             SPRAT_UNROLL
             for (int j = 0; j < N; ++j) {
-                T weight = i <= j ? abs(factors_(i, j)) : T(0);
+                Real weight = i <= j ? rough_magnitude(factors_(i, j)) : Real(0);
                 SPRAT_UNROLL
                 for (int k = 0; k < N; ++k) {
                     if (k < i && k <= j) {
-                        weight = multiply_add(abs(factors_(i, k)), abs(factors_(k, j)), weight);
+                        weight = multiply_add(rough_magnitude(factors_(i, k)), rough_magnitude(factors_(k, j)), weight);
                     }
                 }
-                total = multiply_add(weight, abs(x(j, i)), total);
+                total = multiply_add(weight, rough_magnitude(x(j, i)), total);
             }
         }
         return total;
@@ -132,10 +146,17 @@ private:
 template <class T, int N>
 SPRAT_INLINE MaskOf<T> is_clearly_regular(const Matrix<T, N>& a, const Lu<T, N>& lu) {
     // A singular matrix has ‖U⁻¹‖·‖L⁻¹‖·‖rounding in LU‖ ≥ 1, and ‖L⁻¹‖∞ ≤ 2ᴺ⁻¹.
-    constexpr ScalarOf<T> singular_above = 1 / (Limits<T>::epsilon * 4 * N * (1 << N));
+    constexpr ScalarOf<T> singular_above = 1 / (Limits<T>::epsilon * (is_complex<T> ? 16 : 4) * N * (1 << N));
     constexpr ScalarOf<T> mixed_units_above = 1 << 26;
     constexpr auto limit = singular_above < mixed_units_above ? singular_above : mixed_units_above;
-    return lu.squared_inverse_bound() * dot(a, a) < T(limit * limit);
+    return lu.squared_inverse_bound() * squared_norm(a) < RealOf<T>(limit * limit);
+}
+
+/// Whether rounding cannot account for the determinant of these factors.
+template <class T, int N>
+SPRAT_INLINE MaskOf<T> is_regular(const Lu<T, N>& lu) {
+    constexpr ScalarOf<T> limit = (is_complex<T> ? 0.04F : 0.125F) / Limits<T>::epsilon;
+    return lu.determinant_sensitivity() < RealOf<T>(limit);
 }
 
 }  // namespace sprat::math

@@ -13,8 +13,13 @@
 #define SPRAT_INLINE inline __attribute__((always_inline))
 #endif
 
-// Matrices stay in registers only if every index is a constant.
-#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
+// Matrices stay in registers only if every index is a constant. For matrices that would not fit
+// there anyway, SPRAT_ROLLED_LOOPS saves most of the compile time.
+#if defined(SPRAT_ROLLED_LOOPS) && defined(__CUDA_ARCH__)
+#define SPRAT_UNROLL _Pragma("unroll 1")
+#elif defined(SPRAT_ROLLED_LOOPS)
+#define SPRAT_UNROLL
+#elif defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
 #define SPRAT_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)
 #define SPRAT_UNROLL
@@ -57,12 +62,18 @@ constexpr bool keeps_ieee_rules =
 template <class T>
 struct LaneTraits {
     using Scalar = T;
+    using Real = T;
+    static constexpr bool is_complex = false;
     using Mask = bool;
     using Status = sprat::Status;
 };
 
 template <class T>
 using ScalarOf = typename LaneTraits<T>::Scalar;
+template <class T>
+using RealOf = typename LaneTraits<T>::Real;
+template <class T>
+constexpr bool is_complex = LaneTraits<T>::is_complex;
 template <class T>
 using MaskOf = typename LaneTraits<T>::Mask;
 template <class T>
@@ -73,6 +84,7 @@ struct ScalarLimits;
 
 template <>
 struct ScalarLimits<float> {
+    static constexpr int fraction_bits = 23;
     using Bits = unsigned int;
     static constexpr Bits exponent_bits = 0x7f800000U;
     static constexpr float epsilon = 0x1p-23F;
@@ -85,6 +97,7 @@ struct ScalarLimits<float> {
 
 template <>
 struct ScalarLimits<double> {
+    static constexpr int fraction_bits = 52;
     using Bits = decltype(0x7ff0000000000000U);
     static constexpr Bits exponent_bits = 0x7ff0000000000000U;
     static constexpr double epsilon = 0x1p-52;
@@ -116,6 +129,15 @@ SPRAT_INLINE double sqrt(double x) { return SPRAT_MATH(sqrt)(x); }
 SPRAT_INLINE float copy_sign(float x, float sign) { return SPRAT_MATH_FLOAT(copysign)(x, sign); }
 SPRAT_INLINE double copy_sign(double x, double sign) { return SPRAT_MATH(copysign)(x, sign); }
 
+SPRAT_INLINE float exp(float x) { return SPRAT_MATH_FLOAT(exp)(x); }
+SPRAT_INLINE double exp(double x) { return SPRAT_MATH(exp)(x); }
+SPRAT_INLINE float log(float x) { return SPRAT_MATH_FLOAT(log)(x); }
+SPRAT_INLINE double log(double x) { return SPRAT_MATH(log)(x); }
+SPRAT_INLINE float sin(float x) { return SPRAT_MATH_FLOAT(sin)(x); }
+SPRAT_INLINE double sin(double x) { return SPRAT_MATH(sin)(x); }
+SPRAT_INLINE float cos(float x) { return SPRAT_MATH_FLOAT(cos)(x); }
+SPRAT_INLINE double cos(double x) { return SPRAT_MATH(cos)(x); }
+
 /// a·b + c.
 SPRAT_INLINE float multiply_add(float a, float b, float c) {
     return has_fma ? SPRAT_MATH_FLOAT(fma)(a, b, c) : a * b + c;
@@ -146,6 +168,14 @@ SPRAT_INLINE float floor_power_of_two(float x) {
 }
 SPRAT_INLINE double floor_power_of_two(double x) {
     return bit_cast<double>(bit_cast<Limits<double>::Bits>(x) & Limits<double>::exponent_bits);
+}
+
+/// ⌊log₂|x|⌋, for normal x.
+SPRAT_INLINE float binary_exponent(float x) {
+    return static_cast<float>(static_cast<int>(bit_cast<Limits<float>::Bits>(x) >> 23 & 255) - 127);
+}
+SPRAT_INLINE double binary_exponent(double x) {
+    return static_cast<int>(bit_cast<Limits<double>::Bits>(x) >> 52 & 2047) - 1023;
 }
 
 SPRAT_INLINE float select(bool condition, float a, float b) { return condition ? a : b; }

@@ -6,69 +6,54 @@
 #include <sprat/math/verdict.hpp>
 
 namespace sprat {
-
-template <class T, int Rows, int Cols = Rows>
-struct Solution {
-    Matrix<T, Rows, Cols> x;
-    math::StatusOf<T> status;
-};
-
 namespace math {
 
-/// Whether rounding cannot account for the determinant of these factors.
-template <class T, int N>
-SPRAT_INLINE MaskOf<T> is_regular(const Lu<T, N>& lu) {
-    return lu.determinant_sensitivity() < T(ScalarOf<T>(0.25) / Limits<T>::epsilon);
-}
+/// Beyond this size the quick screen would reject most matrices.
+constexpr int max_quick_lu_size = 4;
 
 /// Solves without scaling, and returns where that result is within the contract.
 template <class T, int N, int Cols>
 SPRAT_INLINE MaskOf<T> solve_quickly(const Matrix<T, N>& a, const Matrix<T, N, Cols>& b,
                                      Matrix<T, N, Cols>& x) {
+    using Real = RealOf<T>;
     const Lu<T, N> lu(a);
     x = lu.solve(b);
-    const T size = dot(a, a) * dot(x, x);  // Bounds every intermediate value from both sides.
-    return is_clearly_regular(a, lu) && size > T(Limits<T>::tiny) && size < T(Limits<T>::huge);
+    const Real size = squared_norm(a) * squared_norm(x);  // Bounds the intermediate values.
+    return is_clearly_regular(a, lu) && size > Real(Limits<T>::tiny) && size < Real(Limits<T>::huge);
 }
 
 template <class T, int N, int Cols>
-SPRAT_INLINE StatusOf<T> solve_carefully(const Matrix<T, N>& a, const Matrix<T, N, Cols>& b,
-                                         Matrix<T, N, Cols>& x) {
+SPRAT_INLINE Solution<T, N, Cols> solve_carefully(const Matrix<T, N>& a, const Matrix<T, N, Cols>& b) {
+    auto verdict = check_inputs(a, b);
     const Equilibrated<T, N> balanced = equilibrate(a);
     const Lu<T, N> lu(balanced.matrix);
-    const auto result = scaled_rows(lu.solve(scaled_rows(b, balanced.rows)), balanced.columns);
-
-    Verdict<T> verdict;
-    verdict.require(is_finite(a) && is_finite(b), Status::non_finite);
     verdict.require(is_regular(lu), Status::singular);
-    verdict.require(is_finite(result), Status::overflow);
-    x = verdict.or_nan(result);
-    return verdict.status();
+    return conclude(verdict, scaled_rows(lu.solve(scaled_rows(b, balanced.rows)), balanced.columns));
 }
 
 /// The quick answer where it was accepted, the careful one elsewhere.
 template <class T, int Rows, int Cols>
-SPRAT_INLINE Solution<T, Rows, Cols> merge(const MaskOf<T>& accepted,
-                                           const Solution<T, Rows, Cols>& quick,
+SPRAT_INLINE Solution<T, Rows, Cols> merge(const MaskOf<T>& accepted, const Matrix<T, Rows, Cols>& quick,
                                            const Solution<T, Rows, Cols>& careful) {
-    return {select(accepted, quick.x, careful.x), select(accepted, quick.status, careful.status)};
+    return {select(accepted, quick, careful.x), select(accepted, StatusOf<T>(Status::ok), careful.status)};
 }
 
 }  // namespace math
 
-/// X = A⁻¹B by pivoted LU, for a matrix or a vector B. A failed item gets NaN and the status
-/// `non_finite`, `singular` or `overflow`.
-template <class T, int N, int Cols>
-SPRAT_INLINE Solution<T, N, Cols> invert_multiply(const Matrix<T, N>& a,
-                                                  const Matrix<T, N, Cols>& b) {
-    Solution<T, N, Cols> quick;
-    quick.status = Status::ok;
-    const auto accepted = math::solve_quickly(a, b, quick.x);
-    using math::all;
-    if (all(accepted)) return quick;
-    Solution<T, N, Cols> careful;
-    careful.status = math::solve_carefully(a, b, careful.x);
-    return math::merge(accepted, quick, careful);
+/// X = A⁻¹B by pivoted LU, for a matrix or a vector B. Fails with `non_finite`, `singular` or
+/// `overflow`.
+template <class T, int N, int ACols, int BRows, int Cols>
+SPRAT_INLINE Solution<T, N, Cols> invert_multiply(const Matrix<T, N, ACols>& a, const Matrix<T, BRows, Cols>& b) {
+    static_assert(ACols == N && BRows == N, "invert_multiply(A, B) needs a square A and as many rows in B");
+    if constexpr (N <= math::max_quick_lu_size) {
+        using math::all;
+        Matrix<T, N, Cols> quick;
+        const auto accepted = math::solve_quickly(a, b, quick);
+        if (all(accepted)) return {quick, Status::ok};
+        return math::merge(accepted, quick, math::solve_carefully(a, b));
+    } else {
+        return math::solve_carefully(a, b);
+    }
 }
 
 }  // namespace sprat

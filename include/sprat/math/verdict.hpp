@@ -1,40 +1,84 @@
 // The status rules that every algorithm shares.
 #pragma once
 
-#include <sprat/math/matrix.hpp>
+#include <sprat/math/algebra.hpp>
 
-namespace sprat::math {
+namespace sprat {
 
 template <class T, int Rows, int Cols>
-SPRAT_INLINE MaskOf<T> is_finite(const Matrix<T, Rows, Cols>& a) {
-    static_assert(keeps_ieee_rules<T>,
-                  "Sprat's one-matrix calls cannot detect failures under -ffast-math: compile this "
-                  "file without it, or use the batch calls");
+SPRAT_INLINE math::MaskOf<T> is_finite(const Matrix<T, Rows, Cols>& a) {
+    static_assert(math::keeps_ieee_rules<T>,
+                  "Sprat cannot detect failures under -ffast-math: compile one-matrix calls and "
+                  "custom operations without it");
     // Zero times a finite number is zero; times anything else it is NaN.
-    return dot(a, filled<T, Rows, Cols>(T(0))) == T(0);
+    math::RealOf<T> sum(0);
+    SPRAT_UNROLL
+    for (int i = 0; i < Rows * Cols; ++i) sum = math::add_real_product(a[i], math::constant<T>(0), sum);
+    return sum == math::RealOf<T>(0);
 }
 
-/// The first failure of an item stands.
+/// Collects an item's status over the lane type T. The first failure stands.
 template <class T>
 class Verdict {
 public:
-    SPRAT_INLINE Verdict() : status_(Status::ok) {}
+    using Mask = math::MaskOf<T>;
+    using LaneStatus = math::StatusOf<T>;
 
-    SPRAT_INLINE void require(const MaskOf<T>& condition, Status otherwise) {
-        status_ = select(condition || !is_ok(), status_, StatusOf<T>(otherwise));
+    SPRAT_INLINE explicit Verdict(LaneStatus status = Status::ok) : status_(status) {}
+
+    SPRAT_INLINE void require(const Mask& condition, Status otherwise) {
+        using math::select;
+        status_ = select(condition || !is_ok(), status_, LaneStatus(otherwise));
     }
 
-    SPRAT_INLINE MaskOf<T> is_ok() const { return status_ == StatusOf<T>(Status::ok); }
-    SPRAT_INLINE StatusOf<T> status() const { return status_; }
+    /// Takes in the status of a further step.
+    SPRAT_INLINE void include(const LaneStatus& status) {
+        using math::select;
+        status_ = select(is_ok(), status, status_);
+    }
+
+    SPRAT_INLINE Mask is_ok() const { return status_ == LaneStatus(Status::ok); }
+    SPRAT_INLINE LaneStatus status() const { return status_; }
 
     /// `result` where the item is ok, NaN elsewhere.
-    template <int Rows, int Cols>
-    SPRAT_INLINE Matrix<T, Rows, Cols> or_nan(const Matrix<T, Rows, Cols>& result) const {
-        return select(is_ok(), result, filled<T, Rows, Cols>(T(Limits<T>::nan)));
+    template <class Element, int Rows, int Cols>
+    SPRAT_INLINE Matrix<Element, Rows, Cols> or_nan(Matrix<Element, Rows, Cols> result) const {
+        using math::select;
+        const Mask keeps = is_ok();
+        SPRAT_UNROLL
+        for (int i = 0; i < math::scalar_count<Matrix<Element, Rows, Cols>>; ++i) {
+            auto& scalar = math::scalar_at(result, i);
+            scalar = select(keeps, scalar, math::RealOf<T>(math::Limits<T>::nan));
+        }
+        return result;
     }
 
 private:
-    StatusOf<T> status_;
+    LaneStatus status_;
 };
 
-}  // namespace sprat::math
+/// A matrix, which is NaN unless the status is `ok`.
+template <class T, int Rows, int Cols = Rows>
+struct Solution {
+    Matrix<T, Rows, Cols> x;
+    math::StatusOf<T> status;
+};
+
+namespace math {
+
+/// Ends an algorithm with one result.
+template <class T, int Rows, int Cols>
+SPRAT_INLINE Solution<T, Rows, Cols> conclude(Verdict<RealOf<T>> verdict, const Matrix<T, Rows, Cols>& x) {
+    verdict.require(is_finite(x), Status::overflow);
+    return {verdict.or_nan(x), verdict.status()};
+}
+
+template <class T, int Rows, int Cols, class... Others>
+SPRAT_INLINE Verdict<RealOf<T>> check_inputs(const Matrix<T, Rows, Cols>& first, const Others&... others) {
+    Verdict<RealOf<T>> verdict;
+    verdict.require((is_finite(first) && ... && is_finite(others)), Status::non_finite);
+    return verdict;
+}
+
+}  // namespace math
+}  // namespace sprat

@@ -48,6 +48,8 @@ struct PipelineOptions {
 
     /// The most items in one frame.
     std::size_t capacity = 4096;
+    /// The most items in an `Indexed` operand. By default, `capacity`.
+    std::optional<std::size_t> indexed_capacity;
     Backend backend = Backend::automatic;
     /// From a frame's capture time to its delivery.
     Duration deadline = std::chrono::milliseconds(100);

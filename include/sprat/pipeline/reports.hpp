@@ -20,6 +20,7 @@ enum class Reply : std::uint8_t {
     not_host_memory,
     empty_frame,
     has_callback,
+    out_of_range,
     nothing_ready,
 };
 
@@ -36,8 +37,9 @@ const char* to_string(Backend backend);
 struct FrameReport : FrameId {
     Outcome outcome = Outcome::failed;
     std::size_t count = 0;
-    /// The items whose status is not `ok`.
+    /// The items with any status but `ok` and `skipped`.
     std::size_t failed_items = 0;
+    std::size_t skipped_items = 0;
     /// From the capture time to delivery.
     Duration latency{};
 };
@@ -66,6 +68,7 @@ struct Statistics {
     /// Frames whose deadline passed before their delivery, counted at the deadline.
     std::uint64_t misses = 0;
     std::uint64_t failed_items = 0;
+    std::uint64_t skipped_items = 0;
     /// Exceptions that left the callback or a hook.
     std::uint64_t exceptions = 0;
     int free_slots = 0;

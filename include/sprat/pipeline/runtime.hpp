@@ -13,6 +13,16 @@ namespace pipeline {
 class Core;
 struct Environment;
 
+/// A copy between a host view and an operand that stays in the pipeline.
+struct Transfer {
+    bool is_upload;
+    int operand;
+    ArrayView view;
+    /// Without it, an upload replaces the whole array.
+    std::optional<std::size_t> first;
+    Duration timeout;
+};
+
 /// The use of one slot, which returns to its pool when the lease ends. It keeps the slot's memory
 /// valid, even after the pipeline is gone.
 class Lease {
@@ -39,6 +49,21 @@ private:
 
 }  // namespace pipeline
 
+/// What the copying `submit` copies.
+struct FrameInputs {
+    /// One for each operand of the role `input`.
+    Span<const ArrayView> views;
+    std::size_t count = 0;
+    /// For the operands of the role `indexed`.
+    Span<const std::int32_t> indices{};
+    /// The operation object for this frame; null for the one from construction.
+    const void* parameters = nullptr;
+
+    FrameInputs() = default;
+    template <class Views, class = decltype(Span<const ArrayView>(std::declval<const Views&>()))>
+    FrameInputs(const Views& inputs) : views(inputs), count(views.empty() ? 0 : views[0].count()) {}
+};
+
 /// A slot to fill in place and submit. If it is destroyed first, the slot returns and no frame is
 /// counted. False if `reply()` is not `ok`.
 class RuntimeFrame {
@@ -48,6 +73,13 @@ public:
     Reply reply() const { return reply_; }
     std::size_t count() const { return *this ? count_ : 0; }
     ArrayView operand(int index) const { return lease_.operand(index, count_); }
+
+    /// For the `Indexed` operands: which of their items each item of this frame reads.
+    Span<std::int32_t> indices() const;
+    /// The operation object, as it was at construction. Changes are for this frame alone.
+    void* parameters() const;
+    /// Leaves an item out: its status will be `skipped`, and its state will stay as it is.
+    void skip(std::size_t item) const;
 
     /// On `ok` the frame is the pipeline's, and this object is empty. Otherwise it keeps its items.
     Reply submit();
@@ -111,9 +143,10 @@ protected:
     ~PipelineBase();
 
     RuntimeFrame acquire(std::size_t count, const FrameOptions& frame, bool may_wait);
-    Reply submit(Span<const ArrayView> inputs, const FrameOptions& frame);
-    RuntimeResult process(Span<const ArrayView> inputs, const FrameOptions& frame);
+    Reply submit(const FrameInputs& inputs, const FrameOptions& frame);
+    RuntimeResult process(const FrameInputs& inputs, const FrameOptions& frame);
     RuntimeResult poll(Duration timeout);
+    Reply transfer(const pipeline::Transfer& request);
 
 private:
     std::shared_ptr<pipeline::Core> core_;
@@ -133,13 +166,19 @@ public:
     RuntimeFrame try_acquire(std::size_t count, const FrameOptions& frame = {}) {
         return PipelineBase::acquire(count, frame, false);
     }
-    Reply submit(Span<const ArrayView> inputs, const FrameOptions& frame = {}) {
+    Reply submit(const FrameInputs& inputs, const FrameOptions& frame = {}) {
         return PipelineBase::submit(inputs, frame);
     }
-    RuntimeResult process(Span<const ArrayView> inputs, const FrameOptions& frame = {}) {
+    RuntimeResult process(const FrameInputs& inputs, const FrameOptions& frame = {}) {
         return PipelineBase::process(inputs, frame);
     }
     RuntimeResult poll(Duration timeout = {}) { return PipelineBase::poll(timeout); }
+    Reply upload(int operand, const ArrayView& source, std::optional<std::size_t> first = {}, Duration timeout = forever) {
+        return transfer({true, operand, source, first, timeout});
+    }
+    Reply download(int operand, const ArrayView& target, std::size_t first = 0, Duration timeout = forever) {
+        return transfer({false, operand, target, first, timeout});
+    }
 };
 
 }  // namespace sprat

@@ -4,14 +4,12 @@
 
 #include <sprat/cpu/registers.hpp>
 
-// Defines a function that evaluates `expression` for every register r.
-#define SPRAT_FOR_REGISTERS(Result, expression)                         \
-    {                                                                   \
-        Result result;                                                  \
-        SPRAT_UNROLL                                                    \
-        for (int r = 0; r < Depth; ++r) result.parts[r] = (expression); \
-        return result;                                                  \
-    }
+// A function body that evaluates `expression` for every register r.
+#define SPRAT_FOR_REGISTERS(Result, expression) \
+    Result result; \
+    SPRAT_UNROLL \
+    for (int r = 0; r < Depth; ++r) result.parts[r] = (expression); \
+    return result
 
 namespace sprat::cpu::SPRAT_INSTRUCTION_SET {
 
@@ -35,16 +33,17 @@ struct LaneMask {
         return result;
     }
 
-    // clang-format off
-    friend SPRAT_HOST_INLINE LaneMask operator&&(const LaneMask& a, const LaneMask& b)
-        SPRAT_FOR_REGISTERS(LaneMask, a.parts[r] & b.parts[r])
-    friend SPRAT_HOST_INLINE LaneMask operator||(const LaneMask& a, const LaneMask& b)
-        SPRAT_FOR_REGISTERS(LaneMask, a.parts[r] | b.parts[r])
-    friend SPRAT_HOST_INLINE LaneMask operator!(const LaneMask& a)
-        SPRAT_FOR_REGISTERS(LaneMask, ~a.parts[r])
+    friend SPRAT_HOST_INLINE LaneMask operator&&(const LaneMask& a, const LaneMask& b) {
+        SPRAT_FOR_REGISTERS(LaneMask, a.parts[r] & b.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE LaneMask operator||(const LaneMask& a, const LaneMask& b) {
+        SPRAT_FOR_REGISTERS(LaneMask, a.parts[r] | b.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE LaneMask operator!(const LaneMask& a) {
+        SPRAT_FOR_REGISTERS(LaneMask, ~a.parts[r]);
+    }
     friend SPRAT_HOST_INLINE bool any(const LaneMask& a) { return a.bits() != 0; }
     friend SPRAT_HOST_INLINE bool all(const LaneMask& a) { return !any(!a); }
-    // clang-format on
 };
 
 template <class Scalar, int Depth>
@@ -60,6 +59,17 @@ struct LaneStatus {
         }
     }
 
+    SPRAT_HOST_INLINE static LaneStatus load(const Status* source) {
+        LaneStatus result;
+        SPRAT_UNROLL
+        for (int r = 0; r < Depth; ++r) {
+            typename Registers<Scalar>::Bytes bytes;
+            __builtin_memcpy(&bytes, source + r * register_width<Scalar>, sizeof bytes);
+            result.parts[r] = __builtin_convertvector(bytes, IntegerRegister<Scalar>);
+        }
+        return result;
+    }
+
     SPRAT_HOST_INLINE void store(Status* target) const {
         SPRAT_UNROLL
         for (int r = 0; r < Depth; ++r) {
@@ -68,12 +78,13 @@ struct LaneStatus {
         }
     }
 
-    // clang-format off
-    friend SPRAT_HOST_INLINE Mask operator==(const LaneStatus& a, const LaneStatus& b)
-        SPRAT_FOR_REGISTERS(Mask, a.parts[r] == b.parts[r])
-    friend SPRAT_HOST_INLINE LaneStatus select(const Mask& m, const LaneStatus& a, const LaneStatus& b)
-        SPRAT_FOR_REGISTERS(LaneStatus, m.parts[r] < 0 ? a.parts[r] : b.parts[r])
-    // clang-format on
+    friend SPRAT_HOST_INLINE Mask operator==(const LaneStatus& a, const LaneStatus& b) {
+        SPRAT_FOR_REGISTERS(Mask, a.parts[r] == b.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE Mask operator!=(const LaneStatus& a, const LaneStatus& b) { return !(a == b); }
+    friend SPRAT_HOST_INLINE LaneStatus select(const Mask& m, const LaneStatus& a, const LaneStatus& b) {
+        SPRAT_FOR_REGISTERS(LaneStatus, m.parts[r] < 0 ? a.parts[r] : b.parts[r]);
+    }
 };
 
 template <class Scalar, int Depth>
@@ -93,51 +104,92 @@ struct Lanes {
         for (int r = 0; r < Depth; ++r) parts[r] = value - Real{};
     }
 
-    // clang-format off
-    friend SPRAT_HOST_INLINE Lanes operator+(const Lanes& a, const Lanes& b)
-        SPRAT_FOR_REGISTERS(Lanes, a.parts[r] + b.parts[r])
-    friend SPRAT_HOST_INLINE Lanes operator-(const Lanes& a, const Lanes& b)
-        SPRAT_FOR_REGISTERS(Lanes, a.parts[r] - b.parts[r])
-    friend SPRAT_HOST_INLINE Lanes operator*(const Lanes& a, const Lanes& b)
-        SPRAT_FOR_REGISTERS(Lanes, a.parts[r] * b.parts[r])
-    friend SPRAT_HOST_INLINE Lanes operator/(const Lanes& a, const Lanes& b)
-        SPRAT_FOR_REGISTERS(Lanes, a.parts[r] / b.parts[r])
-    friend SPRAT_HOST_INLINE Lanes operator-(const Lanes& a)
-        SPRAT_FOR_REGISTERS(Lanes, -a.parts[r])
-    friend SPRAT_HOST_INLINE Mask operator<(const Lanes& a, const Lanes& b)
-        SPRAT_FOR_REGISTERS(Mask, a.parts[r] < b.parts[r])
-    friend SPRAT_HOST_INLINE Mask operator<=(const Lanes& a, const Lanes& b)
-        SPRAT_FOR_REGISTERS(Mask, a.parts[r] <= b.parts[r])
-    friend SPRAT_HOST_INLINE Mask operator==(const Lanes& a, const Lanes& b)
-        SPRAT_FOR_REGISTERS(Mask, a.parts[r] == b.parts[r])
+    SPRAT_HOST_INLINE Lanes& operator+=(const Lanes& other) { return *this = *this + other; }
+    SPRAT_HOST_INLINE Lanes& operator-=(const Lanes& other) { return *this = *this - other; }
+    SPRAT_HOST_INLINE Lanes& operator*=(const Lanes& other) { return *this = *this * other; }
+    SPRAT_HOST_INLINE Lanes& operator/=(const Lanes& other) { return *this = *this / other; }
+
+    friend SPRAT_HOST_INLINE Lanes operator+(const Lanes& a, const Lanes& b) {
+        SPRAT_FOR_REGISTERS(Lanes, a.parts[r] + b.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE Lanes operator-(const Lanes& a, const Lanes& b) {
+        SPRAT_FOR_REGISTERS(Lanes, a.parts[r] - b.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE Lanes operator*(const Lanes& a, const Lanes& b) {
+        SPRAT_FOR_REGISTERS(Lanes, a.parts[r] * b.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE Lanes operator/(const Lanes& a, const Lanes& b) {
+        SPRAT_FOR_REGISTERS(Lanes, a.parts[r] / b.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE Lanes operator-(const Lanes& a) {
+        SPRAT_FOR_REGISTERS(Lanes, -a.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE Mask operator<(const Lanes& a, const Lanes& b) {
+        SPRAT_FOR_REGISTERS(Mask, a.parts[r] < b.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE Mask operator<=(const Lanes& a, const Lanes& b) {
+        SPRAT_FOR_REGISTERS(Mask, a.parts[r] <= b.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE Mask operator==(const Lanes& a, const Lanes& b) {
+        SPRAT_FOR_REGISTERS(Mask, a.parts[r] == b.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE Mask operator!=(const Lanes& a, const Lanes& b) { return !(a == b); }
     friend SPRAT_HOST_INLINE Mask operator>(const Lanes& a, const Lanes& b) { return b < a; }
     friend SPRAT_HOST_INLINE Mask operator>=(const Lanes& a, const Lanes& b) { return b <= a; }
 
-    friend SPRAT_HOST_INLINE Lanes select(const Mask& m, const Lanes& a, const Lanes& b)
-        SPRAT_FOR_REGISTERS(Lanes, m.parts[r] < 0 ? a.parts[r] : b.parts[r])
-    friend SPRAT_HOST_INLINE Lanes multiply_add(const Lanes& a, const Lanes& b, const Lanes& c)
-        SPRAT_FOR_REGISTERS(Lanes, register_multiply_add<Scalar>(a.parts[r], b.parts[r], c.parts[r]))
-    friend SPRAT_HOST_INLINE Lanes min(const Lanes& a, const Lanes& b)
-        SPRAT_FOR_REGISTERS(Lanes, register_min<Scalar>(a.parts[r], b.parts[r]))
-    friend SPRAT_HOST_INLINE Lanes max(const Lanes& a, const Lanes& b)
-        SPRAT_FOR_REGISTERS(Lanes, register_max<Scalar>(a.parts[r], b.parts[r]))
-    friend SPRAT_HOST_INLINE Lanes sqrt(const Lanes& a)
-        SPRAT_FOR_REGISTERS(Lanes, register_sqrt<Scalar>(a.parts[r]))
+    friend SPRAT_HOST_INLINE Lanes select(const Mask& m, const Lanes& a, const Lanes& b) {
+        SPRAT_FOR_REGISTERS(Lanes, m.parts[r] < 0 ? a.parts[r] : b.parts[r]);
+    }
+    friend SPRAT_HOST_INLINE Lanes multiply_add(const Lanes& a, const Lanes& b, const Lanes& c) {
+        SPRAT_FOR_REGISTERS(Lanes, register_multiply_add<Scalar>(a.parts[r], b.parts[r], c.parts[r]));
+    }
+    friend SPRAT_HOST_INLINE Lanes min(const Lanes& a, const Lanes& b) {
+        SPRAT_FOR_REGISTERS(Lanes, register_min<Scalar>(a.parts[r], b.parts[r]));
+    }
+    friend SPRAT_HOST_INLINE Lanes max(const Lanes& a, const Lanes& b) {
+        SPRAT_FOR_REGISTERS(Lanes, register_max<Scalar>(a.parts[r], b.parts[r]));
+    }
+    friend SPRAT_HOST_INLINE Lanes sqrt(const Lanes& a) {
+        SPRAT_FOR_REGISTERS(Lanes, register_sqrt<Scalar>(a.parts[r]));
+    }
     friend SPRAT_HOST_INLINE Lanes inverse_sqrt(const Lanes& a) { return Lanes(1) / sqrt(a); }
-    friend SPRAT_HOST_INLINE Lanes abs(const Lanes& a)
-        SPRAT_FOR_REGISTERS(Lanes, real(bits(a.parts[r]) & ~sign_bit()))
-    friend SPRAT_HOST_INLINE Lanes copy_sign(const Lanes& a, const Lanes& sign)
-        SPRAT_FOR_REGISTERS(Lanes, real((bits(a.parts[r]) & ~sign_bit()) | (bits(sign.parts[r]) & sign_bit())))
-    friend SPRAT_HOST_INLINE Lanes floor_power_of_two(const Lanes& a)
-        SPRAT_FOR_REGISTERS(Lanes, real(bits(a.parts[r]) & exponent_bits))
-    // clang-format on
+    friend SPRAT_HOST_INLINE Lanes abs(const Lanes& a) {
+        SPRAT_FOR_REGISTERS(Lanes, real(bits(a.parts[r]) & ~sign_bit()));
+    }
+    friend SPRAT_HOST_INLINE Lanes copy_sign(const Lanes& a, const Lanes& sign) {
+        SPRAT_FOR_REGISTERS(Lanes, real((bits(a.parts[r]) & ~sign_bit()) | (bits(sign.parts[r]) & sign_bit())));
+    }
+    friend SPRAT_HOST_INLINE Lanes floor_power_of_two(const Lanes& a) {
+        SPRAT_FOR_REGISTERS(Lanes, real(bits(a.parts[r]) & exponent_bits));
+    }
+    friend SPRAT_HOST_INLINE Lanes exp(const Lanes& a) {
+        SPRAT_FOR_REGISTERS(Lanes, register_exp(a.parts[r]));
+    }
+    friend SPRAT_HOST_INLINE Lanes log(const Lanes& a) {
+        SPRAT_FOR_REGISTERS(Lanes, register_log(a.parts[r]));
+    }
+    friend SPRAT_HOST_INLINE Lanes sin(const Lanes& a) {
+        SPRAT_FOR_REGISTERS(Lanes, register_sin(a.parts[r]));
+    }
+    friend SPRAT_HOST_INLINE Lanes cos(const Lanes& a) {
+        SPRAT_FOR_REGISTERS(Lanes, register_cos(a.parts[r]));
+    }
+    friend SPRAT_HOST_INLINE Lanes binary_exponent(const Lanes& a) {
+        SPRAT_FOR_REGISTERS(Lanes, exponent_of(a.parts[r]));
+    }
 
-    private
-    : static constexpr auto exponent_bits =
+private: static constexpr auto exponent_bits =
           static_cast<typename Registers<Scalar>::Integer>(math::Limits<Scalar>::exponent_bits);
 
-    SPRAT_HOST_INLINE static Integers bits(Real x) { return reinterpret_cast<Integers>(x); }
-    SPRAT_HOST_INLINE static Real real(Integers x) { return reinterpret_cast<Real>(x); }
+    SPRAT_HOST_INLINE static Integers bits(Real x) { return register_cast<Integers>(x); }
+    SPRAT_HOST_INLINE static Real real(Integers x) { return register_cast<Real>(x); }
+    /// The exponent's bits become the last bits of a large number's fraction.
+    SPRAT_HOST_INLINE static Real exponent_of(Real x) {
+        constexpr int shift = math::Limits<Scalar>::fraction_bits;
+        constexpr Scalar large = 1 / math::Limits<Scalar>::epsilon;
+        constexpr Scalar bias = exponent_bits >> (shift + 1);
+        return real((bits(x) & exponent_bits) >> shift | bits(large - Real{})) - (large + bias);
+    }
     SPRAT_HOST_INLINE static Integers sign_bit() { return bits(-Real{}); }
 };
 
@@ -148,6 +200,8 @@ struct Lanes {
 template <class TheScalar, int Depth>
 struct sprat::math::LaneTraits<sprat::cpu::SPRAT_INSTRUCTION_SET::Lanes<TheScalar, Depth>> {
     using Scalar = TheScalar;
+    using Real = cpu::SPRAT_INSTRUCTION_SET::Lanes<Scalar, Depth>;
+    static constexpr bool is_complex = false;
     using Mask = cpu::SPRAT_INSTRUCTION_SET::LaneMask<Scalar, Depth>;
     using Status = cpu::SPRAT_INSTRUCTION_SET::LaneStatus<Scalar, Depth>;
 };

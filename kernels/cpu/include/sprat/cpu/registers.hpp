@@ -12,10 +12,14 @@
 #define SPRAT_INSTRUCTION_SET avx512
 #define SPRAT_REGISTER_BYTES 64
 #define SPRAT_INTRINSIC(name) _mm512_##name
+#define SPRAT_VECTOR_FLOAT(name) _ZGVeN16v_##name##f
+#define SPRAT_VECTOR_DOUBLE(name) _ZGVeN8v_##name
 #elif defined(__AVX2__) && defined(__FMA__)
 #define SPRAT_INSTRUCTION_SET avx2
 #define SPRAT_REGISTER_BYTES 32
 #define SPRAT_INTRINSIC(name) _mm256_##name
+#define SPRAT_VECTOR_FLOAT(name) _ZGVdN8v_##name##f
+#define SPRAT_VECTOR_DOUBLE(name) _ZGVdN4v_##name
 #else
 #define SPRAT_INSTRUCTION_SET baseline
 #define SPRAT_REGISTER_BYTES 16
@@ -62,6 +66,12 @@ template <class Scalar>
 using IntegerRegister = typename Registers<Scalar>::Integers;
 template <class Scalar>
 inline constexpr int register_width = SPRAT_REGISTER_BYTES / sizeof(Scalar);
+
+/// nvcc refuses `reinterpret_cast` between vector types.
+template <class To, class From>
+SPRAT_HOST_INLINE To register_cast(From bits) {
+    return (To)bits;  // NOLINT(modernize-avoid-c-style-cast)
+}
 
 #if defined(SPRAT_INTRINSIC)
 #define SPRAT_FOR_BOTH_TYPES(name, ...)                 \
@@ -112,17 +122,54 @@ SPRAT_HOST_INLINE Register<Scalar> register_max(Register<Scalar> a, Register<Sca
 #endif
 }
 
+// glibc's libmvec has these functions for whole registers.
+#if defined(SPRAT_VECTOR_FLOAT) && defined(__GLIBC__)
+#define SPRAT_ELEMENTARY(name)                                                \
+    extern "C" Register<float> SPRAT_VECTOR_FLOAT(name)(Register<float>);     \
+    extern "C" Register<double> SPRAT_VECTOR_DOUBLE(name)(Register<double>);  \
+    SPRAT_HOST_INLINE Register<float> register_##name(Register<float> x) { return SPRAT_VECTOR_FLOAT(name)(x); } \
+    SPRAT_HOST_INLINE Register<double> register_##name(Register<double> x) { return SPRAT_VECTOR_DOUBLE(name)(x); }
+#else
+#define SPRAT_ELEMENTARY(name)                                                \
+    template <class Real>                                                     \
+    SPRAT_HOST_INLINE Real register_##name(Real x) {                          \
+        for (unsigned i = 0; i < sizeof x / sizeof x[0]; ++i) x[i] = math::name(x[i]); \
+        return x;                                                             \
+    }
+#endif
+SPRAT_ELEMENTARY(exp)
+SPRAT_ELEMENTARY(log)
+SPRAT_ELEMENTARY(sin)
+SPRAT_ELEMENTARY(cos)
+#undef SPRAT_ELEMENTARY
+
+/// The lanes of x as doubles, added in pairs if there are twice as many.
+template <class Scalar>
+SPRAT_HOST_INLINE Register<double> register_widen(Register<Scalar> x) {
+    if constexpr (sizeof(Scalar) == sizeof(double)) {
+        return x;
+    } else {
+#if SPRAT_REGISTER_BYTES == 64
+        return _mm512_cvtps_pd(_mm512_castps512_ps256(x)) + _mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1));
+#elif SPRAT_REGISTER_BYTES == 32
+        return _mm256_cvtps_pd(_mm256_castps256_ps128(x)) + _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1));
+#else
+        return Register<double>{x[0], x[1]} + Register<double>{x[2], x[3]};
+#endif
+    }
+}
+
 /// Bit i is set where lane i of a comparison's result is true.
 template <class Scalar>
 SPRAT_HOST_INLINE std::uint64_t register_bits(IntegerRegister<Scalar> mask) {
 #if SPRAT_REGISTER_BYTES == 64
     if constexpr (sizeof(Scalar) == sizeof(float)) {
-        return _mm512_movepi32_mask(reinterpret_cast<__m512i>(mask));
+        return _mm512_movepi32_mask(register_cast<__m512i>(mask));
     } else {
-        return _mm512_movepi64_mask(reinterpret_cast<__m512i>(mask));
+        return _mm512_movepi64_mask(register_cast<__m512i>(mask));
     }
 #elif SPRAT_REGISTER_BYTES == 32
-    SPRAT_FOR_BOTH_TYPES(movemask, reinterpret_cast<Register<Scalar>>(mask))
+    SPRAT_FOR_BOTH_TYPES(movemask, register_cast<Register<Scalar>>(mask))
 #else
     std::uint64_t bits = 0;
     for (int i = 0; i < register_width<Scalar>; ++i) bits |= mask[i] & (1 << i);

@@ -5,8 +5,7 @@
 // register, and a single permutation sorts it.
 #pragma once
 
-#include <sprat/cpu/lanes.hpp>
-#include <sprat/math/matrix.hpp>
+#include <sprat/cpu/registers.hpp>
 
 namespace sprat::cpu::SPRAT_INSTRUCTION_SET {
 
@@ -111,43 +110,5 @@ private:
         ((to[Entry] = shuffle<Scalar, Pattern<Entry>>(from[Entry], from[Entry])), ...);
     }
 };
-
-/// Reads one dense item per lane.
-template <class Scalar, int Depth, int Rows, int Cols>
-SPRAT_HOST_INLINE void load_lanes(const Scalar* items,
-                                  Matrix<Lanes<Scalar, Depth>, Rows, Cols>& matrix) {
-    constexpr int size = Rows * Cols;
-    SPRAT_UNROLL
-    for (int r = 0; r < Depth; ++r) {
-        Register<Scalar> parts[size];
-        SPRAT_UNROLL
-        for (int i = 0; i < size; ++i) {
-            __builtin_memcpy(&parts[i], items + (r * size + i) * register_width<Scalar>,
-                             sizeof parts[i]);
-        }
-        Transposer<Scalar, size>::split(parts);
-        SPRAT_UNROLL
-        for (int i = 0; i < size; ++i) matrix[i].parts[r] = parts[i];
-    }
-}
-
-/// Writes one dense item per lane.
-template <class Scalar, int Depth, int Rows, int Cols>
-SPRAT_HOST_INLINE void store_lanes(const Matrix<Lanes<Scalar, Depth>, Rows, Cols>& matrix,
-                                   Scalar* items) {
-    constexpr int size = Rows * Cols;
-    SPRAT_UNROLL
-    for (int r = 0; r < Depth; ++r) {
-        Register<Scalar> parts[size];
-        SPRAT_UNROLL
-        for (int i = 0; i < size; ++i) parts[i] = matrix[i].parts[r];
-        Transposer<Scalar, size>::join(parts);
-        SPRAT_UNROLL
-        for (int i = 0; i < size; ++i) {
-            __builtin_memcpy(items + (r * size + i) * register_width<Scalar>, &parts[i],
-                             sizeof parts[i]);
-        }
-    }
-}
 
 }  // namespace sprat::cpu::SPRAT_INSTRUCTION_SET

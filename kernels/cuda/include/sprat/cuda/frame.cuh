@@ -13,38 +13,38 @@ using HostWord = ::cuda::atomic_ref<std::uint32_t, ::cuda::thread_scope_system>;
 inline constexpr long long patience_cycles = 500'000;
 
 /// Waits until this block's inputs can be read. If it returns false, the block must exit.
-__device__ __forceinline__ bool await_inputs(const FrameSignals& signals) {
+__device__ __forceinline__ bool await_inputs(const LaunchContext& context) {
 #if __CUDA_ARCH__ >= 900
     // The next kernel in the stream may start up now; it waits here until this one has finished.
     cudaTriggerProgrammaticLaunchCompletion();
     cudaGridDependencySynchronize();
 #endif
-    if (signals.arrivals == nullptr) return true;
+    if (context.arrivals == nullptr) return true;
     bool arrived = true;
     if (threadIdx.x == 0) {
         const long long start = clock64();
         do {
             arrived =
-                HostWord(signals.arrivals[blockIdx.x].word).load(::cuda::memory_order_acquire) != 0;
+                HostWord(context.arrivals[blockIdx.x].word).load(::cuda::memory_order_acquire) != 0;
         } while (!arrived && clock64() - start < patience_cycles);
         if (!arrived) {
-            HostWord(signals.reports[blockIdx.x].word)
+            HostWord(context.reports[blockIdx.x].word)
                 .store(BlockReport::starved, ::cuda::memory_order_relaxed);
         }
     }
     return __syncthreads_and(arrived) != 0;
 }
 
-/// Tells the host that this block's results are in its memory, and how many items failed.
-__device__ __forceinline__ void report_to_host(const FrameSignals& signals, bool has_failed) {
-    if (signals.reports == nullptr) return;
+/// Tells the host that this block's results are in its memory, and sums the threads' tallies.
+__device__ __forceinline__ void report_to_host(const LaunchContext& context, std::uint32_t tally) {
+    if (context.reports == nullptr) return;
     using Reduce = cub::BlockReduce<std::uint32_t, block_threads>;
     __shared__ typename Reduce::TempStorage scratch;
     // The barrier in the sum puts every thread's stores before thread 0's release.
-    const std::uint32_t failed = Reduce(scratch).Sum(has_failed ? 1U : 0U);
+    const std::uint32_t total = Reduce(scratch).Sum(tally);
     if (threadIdx.x == 0) {
-        HostWord(signals.reports[blockIdx.x].word)
-            .store(BlockReport::done + failed, ::cuda::memory_order_release);
+        HostWord(context.reports[blockIdx.x].word)
+            .store(BlockReport::done + total, ::cuda::memory_order_release);
     }
 }
 

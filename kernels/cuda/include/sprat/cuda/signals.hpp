@@ -13,8 +13,9 @@ struct alignas(64) BlockReport {
     static constexpr std::uint32_t pending = 0;
     /// The inputs did not arrive in time, and nothing was computed.
     static constexpr std::uint32_t starved = 1;
-    /// Plus the number of failed items.
+    /// Plus one for each failed item, and `one_skipped` for each skipped one.
     static constexpr std::uint32_t done = 2;
+    static constexpr std::uint32_t one_skipped = 1U << 16;
 
     std::uint32_t word;
 };
@@ -25,8 +26,17 @@ struct alignas(128) BlockArrival {
     std::uint32_t word;
 };
 
-/// All null in a batch call.
-struct FrameSignals {
+/// An operation with sums runs in at most this many blocks, each over several tiles if need be.
+inline constexpr int max_sum_blocks = 1024;
+
+/// The part of a launch that only the GPU has.
+struct LaunchContext {
+    /// For sums: a counter that starts at zero, then each block's sums and its two counts.
+    double* scratch = nullptr;
+    /// For sums, if not null: the failed and the skipped items.
+    std::uint64_t* counts = nullptr;
+    int tiles_per_block = 1;
+    /// Null in a batch call.
     BlockReport* reports = nullptr;
     /// Null if the inputs are complete at the launch.
     BlockArrival* arrivals = nullptr;

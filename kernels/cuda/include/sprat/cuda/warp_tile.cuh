@@ -1,26 +1,29 @@
-// A warp's 32 dense items of one operand, on their way through shared memory. Global memory, and
-// above all the PCIe bus, is fast only for whole lines moved 16 bytes per thread.
+// A warp's 32 items of one operand, on their way through shared memory. Global memory, and above
+// all the PCIe bus, is fast only when neighbouring threads touch neighbouring bytes.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
 
-#include <sprat/math/matrix.hpp>
+#include <sprat/kernel_arguments.hpp>
 
 namespace sprat::cuda {
 
 inline constexpr int warp_threads = 32;
+inline constexpr unsigned whole_warp = ~0U;
 
-/// All 32 threads call each member, with `__syncwarp` between a transfer and `read` or `write`.
-template <class Item>
+__device__ __forceinline__ int lane() { return static_cast<int>(threadIdx.x % warp_threads); }
+
+/// Holds the scalars [First, First + Size) of each item. All 32 threads call each member, with
+/// `__syncwarp` between a transfer and `read` or `write`.
+template <class Operand, int First = 0, int Size = Operand::scalars>
 class WarpTile {
-    using Scalar = typename Item::Element;
+    using Scalar = typename Operand::Scalar;
     using Chunk = uint4;
-    static constexpr int item_chunks = sizeof(Item) / sizeof(Chunk);
-    static constexpr int chunks = warp_threads * sizeof(Item) / sizeof(Chunk);
     static constexpr int chunk_scalars = sizeof(Chunk) / sizeof(Scalar);
+    static constexpr int chunks = warp_threads * Size / chunk_scalars;
     // An odd number of chunks per item keeps the threads on different banks.
-    static constexpr bool is_padded = sizeof(Item) % (2 * sizeof(Chunk)) == 0;
-    static constexpr int pitch = Item::size + (is_padded ? chunk_scalars : 0);
+    static constexpr bool is_padded = Size % (2 * chunk_scalars) == 0;
+    static constexpr int pitch = Size + (is_padded ? chunk_scalars : 0);
 
 public:
     static constexpr int bytes = warp_threads * pitch * sizeof(Scalar);
@@ -28,52 +31,88 @@ public:
     __device__ explicit WarpTile(unsigned char* shared)
         : scalars_(static_cast<Scalar*>(__builtin_assume_aligned(shared, sizeof(Chunk)))) {}
 
-    /// Starts to fetch `count` items; `__pipeline_wait_prior` ends it.
-    __device__ void fetch(const Item* items, int count) const {
-        const auto* source = reinterpret_cast<const Scalar*>(items);
-        for_each_piece(count, [&](Scalar* shared, int offset, auto piece) {
-            __pipeline_memcpy_async(shared, source + offset, sizeof piece);
+    /// Starts to fetch each thread's `item`, unless that is null; `__pipeline_wait_prior` ends it.
+    /// `is_whole` says that the warp has 32 items.
+    __device__ __forceinline__ void fetch(const Access& access, Scalar* item, bool is_whole) const {
+        move<true>(access, item, is_whole, [](auto* shared, const auto* global) {
+            __pipeline_memcpy_async(shared, global, sizeof *shared);
         });
     }
 
-    __device__ void flush(Item* items, int count) const {
-        auto* target = reinterpret_cast<Scalar*>(items);
-        for_each_piece(count, [&](const Scalar* shared, int offset, auto piece) {
-            using Piece = decltype(piece);
-            *reinterpret_cast<Piece*>(target + offset) = *reinterpret_cast<const Piece*>(shared);
-        });
+    __device__ __forceinline__ void flush(const Access& access, Scalar* item, bool is_whole) const {
+        move<false>(access, item, is_whole, [](const auto* shared, auto* global) { *global = *shared; });
     }
 
-    __device__ void read(Item& item) const {
+    template <class Value>
+    __device__ __forceinline__ void read(const Access& access, Value& value) const {
 #pragma unroll
-        for (int i = 0; i < Item::size; ++i) item[i] = scalars_[lane() * pitch + i];
+        for (int i = 0; i < Size; ++i) math::scalar_at(value, First + i) = scalars_[lane() * pitch + i];
+        if constexpr (Operand::parts == 2 && Value::rows == Value::cols) {
+            if (access.entries.packing == Packing::none) return;
+#pragma unroll
+            for (int i = First / 2; i < (First + Size) / 2; ++i) {
+                if (access.entries.is_mirrored(i / Value::cols, i % Value::cols)) value[i].imag = -value[i].imag;
+            }
+        }
     }
 
-    __device__ void write(const Item& item) const {
+    template <class Value>
+    __device__ __forceinline__ void write(Value& value) const {
 #pragma unroll
-        for (int i = 0; i < Item::size; ++i) scalars_[lane() * pitch + i] = item[i];
+        for (int i = 0; i < Size; ++i) scalars_[lane() * pitch + i] = math::scalar_at(value, First + i);
     }
 
 private:
-    __device__ static unsigned lane() { return threadIdx.x % warp_threads; }
-
-    __device__ Scalar* place(unsigned offset) const {
-        return scalars_ + offset + (is_padded ? offset / Item::size * chunk_scalars : 0);
+    template <bool IsFetch, class Copy>
+    __device__ __forceinline__ void move(const Access& access, Scalar* item, bool is_whole, Copy copy) const {
+        if constexpr (Size == Operand::scalars) {
+            if (is_whole && access.is_dense && reinterpret_cast<std::uintptr_t>(access.data) % sizeof(Chunk) == 0) {
+                return move_chunks(reinterpret_cast<Chunk*>(item - lane() * Size), copy);
+            }
+        }
+        move_scalars<IsFetch>(access, item, copy);
     }
 
-    /// Chunks for a whole tile; scalars for the last one, so that nothing past it is touched.
-    template <class Move>
-    __device__ void for_each_piece(int count, Move move) const {
-        if (count == warp_threads) {
+    template <class Copy>
+    __device__ __forceinline__ void move_chunks(Chunk* global, Copy copy) const {
 #pragma unroll
-            for (int first = 0; first < chunks; first += warp_threads) {
-                const unsigned offset = (first + lane()) * chunk_scalars;
-                if (first + lane() < chunks) move(place(offset), offset, Chunk{});
-            }
-        } else {
+        for (int first = 0; first < chunks; first += warp_threads) {
+            const unsigned chunk = first + lane();
+            const unsigned padding = is_padded ? chunk / (Size / chunk_scalars) : 0;
+            if (chunk < chunks) copy(reinterpret_cast<Chunk*>(scalars_) + chunk + padding, global + chunk);
+        }
+    }
+
+    /// Each thread keeps to one scalar of the item, and the warp covers several items in a step.
+    /// Where each scalar has an array of its own, a thread keeps to its item instead.
+    template <bool IsFetch, class Copy>
+    __device__ __forceinline__ void move_scalars(const Access& access, Scalar* item, Copy copy) const {
+        constexpr int usual_width = Size < warp_threads ? Size : warp_threads;
+        const bool is_planar = access.item_step == Operand::parts;
+        const int width = is_planar ? 1 : usual_width;
+        const int items_per_step = is_planar ? warp_threads : warp_threads / usual_width;
+        const int own_item = is_planar ? lane() : lane() / usual_width;
+        const int own_scalar = is_planar ? 0 : lane() % usual_width;
 #pragma unroll 1
-            for (int offset = lane(); offset < count * Item::size; offset += warp_threads) {
-                move(place(offset), offset, Scalar{});
+        for (int first = 0; first < Size; first += width) {
+            const int scalar = first + own_scalar;
+            const int part = (First + scalar) % Operand::parts;
+            const int row = (First + scalar) / Operand::parts / Operand::Item::cols;
+            const int col = (First + scalar) / Operand::parts % Operand::Item::cols;
+            const bool is_padding = row >= access.entries.rows || col >= access.entries.cols;
+            const bool has_work = scalar < Size && own_item < items_per_step &&
+                                  (IsFetch || !(is_padding || access.entries.is_mirrored(row, col)));
+            const Scalar padding = access.has_unit_padding && row == col && part == 0 ? 1 : 0;
+            const std::ptrdiff_t offset = access.entries.offset(row, col) + part;
+#pragma unroll 2
+            for (int n = own_item; n < own_item + warp_threads; n += items_per_step) {
+                auto* const global = reinterpret_cast<Scalar*>(__shfl_sync(whole_warp, reinterpret_cast<std::uintptr_t>(item), n));
+                if (!has_work || n >= warp_threads || global == nullptr) continue;
+                if (IsFetch && is_padding) {
+                    scalars_[n * pitch + scalar] = padding;
+                } else {
+                    copy(scalars_ + n * pitch + scalar, global + offset);
+                }
             }
         }
     }

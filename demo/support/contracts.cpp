@@ -1,0 +1,182 @@
+#include "demo/support/contracts.hpp"
+
+#include <Eigen/Eigenvalues>
+#include <Eigen/LU>
+#include <limits>
+#include <sprat/error.hpp>
+
+namespace sprat::demo {
+namespace {
+
+using Reals = Eigen::Matrix<Real, Eigen::Dynamic, 1>;
+using Kind = Map::Kind;
+
+constexpr Real wrong = std::numeric_limits<Real>::infinity();
+
+// Functions, not expressions, keep the compile time down.
+Wide times(const Wide& a, const Wide& b) { return a.lazyProduct(b); }
+Wide adjoint(const Wide& a) { return a.adjoint(); }
+Wide identity(Eigen::Index size) { return Wide::Identity(size, size); }
+Wide diagonal(const Wide& values) { return values.col(0).asDiagonal(); }
+Wide inverse(const Wide& a) { return a.partialPivLu().inverse(); }
+Real norm(const Wide& a) { return a.norm(); }
+Real distance(const Wide& a, const Wide& b) { return norm(a - b); }
+Real skewness(const Wide& q) { return distance(times(adjoint(q), q), identity(q.cols())); }
+Real unless(bool holds) { return holds ? 0 : wrong; }
+
+/// A scale in the subnormal range is exempt.
+Real relative(const Item& item, Real error, Real scale) { return error / std::max(scale, item.tiny); }
+
+struct Spectrum {
+    Reals values;
+    Wide vectors;
+
+    explicit Spectrum(const Wide& a) {
+        const Eigen::SelfAdjointEigenSolver<Wide> solver(a);
+        values = solver.eigenvalues();
+        vectors = solver.eigenvectors();
+    }
+    Real largest() const { return values.cwiseAbs().maxCoeff(); }
+    Wide with(const Reals& mapped) const { return times(times(vectors, diagonal(mapped.cast<Wide::Scalar>())), adjoint(vectors)); }
+};
+
+bool is_near_overflow(const Item& item, Real size) { return !(size < item.largest / 16); }
+bool is_near_singular(const Item& item) { return !(norm(item.a) * norm(inverse(item.a)) * item.epsilon < 1e-3L); }
+
+bool is_near_semidefinite(const Item& item) {
+    const Spectrum spectrum(item.a);
+    return spectrum.values[0] <= 1e3L * item.epsilon * spectrum.largest();
+}
+
+bool only_overflows(const Item& item, Status status) {
+    return status == Status::overflow && is_near_overflow(item, norm(item.a) * std::max<Real>(norm(item.b), 1));
+}
+
+bool solve_warrants(const Item& item, Status status) {
+    if (status == Status::singular) return is_near_singular(item);
+    return status == Status::overflow && is_near_overflow(item, norm(inverse(item.a)) * (item.b.size() > 0 ? norm(item.b) : 1));
+}
+
+bool cholesky_warrants(const Item& item, Status status) {
+    if (status == Status::not_positive_definite) return is_near_semidefinite(item);
+    return status == Status::overflow && is_near_overflow(item, norm(inverse(item.a)) * norm(item.b) * norm(item.b));
+}
+
+Real invert(const Item& item) {
+    const Wide& x = item.outputs[0];
+    const Wide one = identity(x.rows());
+    return std::min(distance(times(item.a, x), one), distance(times(x, item.a), one)) / (norm(item.a) * std::max(norm(x), item.tiny));
+}
+
+Real invert_multiply(const Item& item) {
+    const Wide& x = item.outputs[0];
+    return distance(times(item.a, x), item.b) / (norm(item.a) * std::max(norm(x), item.tiny));
+}
+
+Real multiply(const Item& item) {
+    return relative(item, distance(times(item.a, item.b), item.outputs[0]), norm(item.a) * norm(item.b));
+}
+
+Real log_determinant(const Item& item) {
+    // Scaled so that no product of eight pivots leaves the range.
+    const Real scale = norm(item.a);
+    const std::complex<Real> determinant = Wide(item.a / scale).partialPivLu().determinant();
+    const Real log_abs = std::log(std::abs(determinant)) + item.a.rows() * std::log(scale);
+    const Real error = std::abs(item.outputs[0](0) - determinant / std::abs(determinant)) + std::abs(item.outputs[1](0) - log_abs);
+    return error / (scale * norm(inverse(item.a)) + std::abs(log_abs));
+}
+
+Real cholesky(const Item& item) {
+    const Wide& l = item.outputs[0];
+    return relative(item, distance(times(l, adjoint(l)), item.a), norm(item.a)) +
+           unless(l.isLowerTriangular(0) && l.diagonal().real().minCoeff() > 0 && l.diagonal().imag().isZero(0));
+}
+
+Real mahalanobis_squared(const Item& item) {
+    const Wide x = times(inverse(item.a), item.b);
+    return relative(item, distance(times(adjoint(item.b), x), item.outputs[0]), norm(item.a) * norm(x) * norm(x));
+}
+
+Real ascending(const Wide& values) {
+    const Reals real = values.col(0).real();
+    return unless(std::is_sorted(real.begin(), real.end()));
+}
+
+Real eigh(const Item& item) {
+    const Wide& values = item.outputs[0];
+    const Wide& v = item.outputs[1];
+    return std::max(relative(item, distance(times(item.a, v), times(v, diagonal(values))), norm(item.a)), skewness(v)) + ascending(values);
+}
+
+Real eigvalsh(const Item& item) {
+    const Wide exact = Spectrum(item.a).values.cast<Wide::Scalar>();
+    return relative(item, distance(item.outputs[0], exact), norm(item.a)) + ascending(item.outputs[0]);
+}
+
+Real smallest_eigenvector(const Item& item) {
+    const Wide& v = item.outputs[0];
+    return std::max(relative(item, distance(times(item.a, v), v * Spectrum(item.a).values[0]), norm(item.a)), skewness(v));
+}
+
+/// f(Λ), and how fast f(A) can change with A.
+std::pair<Reals, Real> mapped_values(const Map& map, const Spectrum& spectrum) {
+    const Reals& values = spectrum.values;
+    const Real floor = std::max<Real>(map.absolute_floor, map.relative_floor * spectrum.largest());
+    const Reals floored = values.cwiseMax(floor);
+    switch (map.kind) {
+        case Kind::inverse_sqrt: return {values.cwiseSqrt().cwiseInverse(), 1 / (values[0] * std::sqrt(values[0]))};
+        case Kind::log: return {values.array().log(), 1 / values[0]};
+        case Kind::exp: return {values.array().exp(), std::exp(values.maxCoeff())};
+        case Kind::floor_invert: return {floored.cwiseInverse(), 1 / (floored[0] * floored[0])};
+        case Kind::replace: {
+            const Reals replaced = Eigen::Map<const Eigen::VectorXd>(map.spectrum, values.size()).cast<Real>();
+            Real slope = 0;
+            for (Eigen::Index i = 1; i < values.size(); ++i) {
+                if (replaced[i] != replaced[i - 1]) slope = std::max(slope, std::abs(replaced[i] - replaced[i - 1]) / (values[i] - values[i - 1]));
+            }
+            return {replaced, std::min(slope, 1e2000L)};
+        }
+        default: return {floored, 1};
+    }
+}
+
+Real eigh_map(const Item& item) {
+    const Wide& x = item.outputs[0];
+    if (item.map.kind == Kind::sqrt) {
+        return std::max(relative(item, distance(times(x, x), item.a), 2 * norm(item.a)), relative(item, -Spectrum(x).values[0], norm(x)));
+    }
+    const Spectrum spectrum(item.a);
+    const auto [mapped, slope] = mapped_values(item.map, spectrum);
+    return relative(item, distance(x, spectrum.with(mapped)), mapped.norm() + slope * norm(item.a));
+}
+
+bool map_warrants(const Item& item, Status status) {
+    const Spectrum spectrum(item.a);
+    const Kind kind = item.map.kind;
+    if (status == Status::not_positive_definite) return kind <= Kind::log && spectrum.values[0] < 0;
+    if (status == Status::singular) return kind != Kind::sqrt && is_near_semidefinite(item);
+    return only_overflows(item, status) || (status == Status::overflow && is_near_overflow(item, mapped_values(item.map, spectrum).first.norm()));
+}
+
+}  // namespace
+
+const Contract& contract_of(std::string_view operation) {
+    static const std::vector<Contract> contracts{
+        {"invert", 2, false, invert, solve_warrants},
+        {"invert_multiply", 2, false, invert_multiply, solve_warrants},
+        {"multiply", 2, false, multiply, only_overflows},
+        {"log_determinant", 2, false, log_determinant, solve_warrants},
+        {"cholesky", 2, true, cholesky, cholesky_warrants},
+        {"mahalanobis_squared", 4, true, mahalanobis_squared, cholesky_warrants},
+        {"eigh", 10, true, eigh, only_overflows},
+        {"eigvalsh", 10, true, eigvalsh, only_overflows},
+        {"smallest_eigenvector", 10, true, smallest_eigenvector, only_overflows},
+        {"eigh_map", 10, true, eigh_map, map_warrants},
+    };
+    for (const Contract& contract : contracts) {
+        if (contract.operation == operation) return contract;
+    }
+    throw Error("there is no check for " + std::string(operation));
+}
+
+}  // namespace sprat::demo

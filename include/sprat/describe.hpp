@@ -1,0 +1,77 @@
+// From an operation's type to its description at run time.
+#pragma once
+
+#include <cstring>
+#include <sprat/cpu/lane_kernel.hpp>
+#include <sprat/operation.hpp>
+#include <sprat/ops/builtin.hpp>
+
+#if defined(__CUDACC__)
+#include <sprat/cuda/kernel.cuh>
+#endif
+
+namespace sprat {
+namespace detail {
+
+inline constexpr std::size_t max_parameter_bytes = 2048;
+
+template <class... Operands>
+std::vector<KernelOperand> kernel_operands(Signature<Operands...> /*unused*/) {
+    return {{Operands::role, item_type_of<typename Operands::Item>()}...};
+}
+
+/// Fills in the operands that the user sees.
+Operation describe_custom(std::vector<KernelOperand> operands, const CpuKernels& cpu, const void* cuda_kernel);
+
+template <class Op>
+Operation describe() {
+    static_assert(std::is_trivially_copyable_v<Op> && sizeof(Op) <= max_parameter_bytes,
+                  "an operation is copied to the GPU, so it must be trivially copyable and at most 2048 bytes");
+    std::vector<KernelOperand> operands = kernel_operands(typename Op::Signature{});
+    if constexpr (is_builtin<Op>) {
+        std::vector<ItemType> inputs;
+        for (const KernelOperand& operand : operands) {
+            if (is_read(operand.role)) inputs.push_back(operand.type);
+        }
+        return find_operation(Op::builtin, inputs);
+    } else {
+        static_assert(Op::Signature::fits_a_kernel, "an operand has at most 64 entries");
+#if defined(__CUDACC__)
+        const void* const cuda_kernel = cuda::kernel_of<Op>();
+#else
+        const void* const cuda_kernel = nullptr;
+#endif
+        return describe_custom(std::move(operands), cpu::SPRAT_INSTRUCTION_SET::kernels_of<Op>(), cuda_kernel);
+    }
+}
+
+/// Throws `Error` for parameters that a built-in operation cannot take.
+template <class Op>
+void check_parameters(const Op& op, const Operation& operation) {
+    if constexpr (is_builtin<Op>) {
+        if (op.map.kind >= Map::Kind::floor) check_map(op.map, operation.operands[0].type);
+    }
+}
+
+}  // namespace detail
+
+/// A built-in operation comes from the library. Any other is compiled here: for the lanes that this
+/// file's compiler flags allow, and under nvcc for the GPU too.
+template <class Op>
+const Operation& operation_of() {
+    // Never destroyed: a static pipeline or a running thread may use it during exit.
+    static const auto* const operation = new Operation(detail::describe<Op>());
+    return *operation;
+}
+
+/// The same, with the parameters of one object.
+template <class Op>
+Operation operation_of(const Op& op) {
+    Operation operation = operation_of<Op>();
+    detail::check_parameters(op, operation);
+    operation.parameters.resize(sizeof op);
+    std::memcpy(operation.parameters.data(), &op, sizeof op);
+    return operation;
+}
+
+}  // namespace sprat

@@ -1,0 +1,79 @@
+// What the library hands to kernels, its own and those compiled in a user's build.
+#pragma once
+
+#include <sprat/signature.hpp>
+#include <sprat/view.hpp>
+
+namespace sprat {
+
+/// Where a kernel finds one operand. Distances are in real scalars.
+struct Access {
+    void* data;
+    const std::int32_t* indices;
+    std::size_t extent;
+    std::ptrdiff_t item_step;
+    /// From one column to the next, in a kernel that takes a wide operand column by column.
+    std::ptrdiff_t column_step;
+    EntryLayout entries;
+    /// Whether `count` items follow each other, each exactly the kernel's `Matrix`.
+    bool is_dense;
+    bool has_unit_padding;
+
+    /// The place in memory of an item of the batch; or −1, and then `status` says why.
+    SPRAT_INLINE std::ptrdiff_t locate(std::size_t item, Status& status) const {
+        const auto index = indices == nullptr ? static_cast<std::ptrdiff_t>(item) : indices[item];
+        if (static_cast<std::size_t>(index) < extent) return index;
+        if (status != Status::bad_index) status = index == -1 ? Status::skipped : Status::bad_index;
+        return -1;
+    }
+};
+
+/// A GPU kernel takes only as many operands as it has.
+template <int Operands>
+struct ArgumentsFor {
+    Status* status;
+    std::size_t count;
+    int columns;
+    /// Whether `status` comes in with the items to leave out already marked.
+    bool has_marks;
+    Access operands[Operands];
+};
+
+using KernelArguments = ArgumentsFor<max_operands>;
+
+/// The status of an item whose columns have these two: the lower failure code.
+SPRAT_INLINE Status combined(Status a, Status b) {
+    return a == Status::ok || (b != Status::ok && b < a) ? b : a;
+}
+
+/// Whole tiles of items for a CPU kernel.
+///
+/// An operand is dense, in the user's memory, or staged: in groups of 64 bytes' worth of items, with
+/// one line for each scalar of the item. A sum is a line of doubles for each scalar, to add to.
+struct LaneBlock {
+    static constexpr int line_bytes = 64;
+    /// Larger operands are always staged.
+    static constexpr int max_dense_scalars = 18;
+
+    void* operands[max_operands];
+    bool is_dense[max_operands];
+    /// For an operation with sums, this comes in with the items to leave out marked.
+    Status* status;
+    int count;
+    const void* parameters;
+};
+
+/// Returns whether any item is not `ok`.
+using LaneKernel = bool (*)(const LaneBlock&);
+
+struct CpuKernels {
+    /// May be null. It marks the items that it rejects with any status but `ok`.
+    LaneKernel attempt = nullptr;
+    /// After an `attempt`, it takes only staged operands.
+    LaneKernel compute = nullptr;
+    /// The items in a tile of either.
+    int attempt_tile = 0;
+    int compute_tile = 0;
+};
+
+}  // namespace sprat

@@ -1,0 +1,248 @@
+// Feeds a range of items to an operation's lane kernels, a block at a time.
+//
+// A kernel works on dense operands where they are. All others, and the last partial tile, are
+// staged, so every item runs the same instructions. The items that an attempt rejects wait in a
+// queue, and are then read again and computed together.
+#include "kernels/cpu/driver.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "kernels/cpu/mover.hpp"
+
+namespace sprat::cpu {
+namespace {
+
+constexpr int max_block = 256;
+constexpr std::size_t line_bytes = LaneBlock::line_bytes;
+// Staged operands should stay in the first-level cache.
+constexpr std::size_t preferred_staging_bytes = 16 << 10;
+constexpr std::size_t max_staging_bytes = max_sum_scalars * line_bytes;
+
+/// Consecutive items, or those of a list.
+struct Selection {
+    std::size_t first;
+    const std::size_t* list;
+    int count;
+
+    std::size_t operator[](int i) const { return list != nullptr ? list[i] : first + i; }
+};
+
+template <class Scalar>
+class Driver {
+public:
+    explicit Driver(const Task& task) : task_(task), operands_(task.operation.kernel_operands) {
+        std::size_t group_bytes = 0;
+        for (std::size_t i = 0; i < operands_.size(); ++i) {
+            ports_[i].is_direct = can_be_direct(i);
+            group_bytes += lines(i) * line_bytes;
+            has_sums_ = has_sums_ || operands_[i].role == Role::sum;
+            may_leave_out_ = may_leave_out_ || may_lack_items(i);
+        }
+        const int unit = std::max(task.kernels.attempt_tile, group);
+        block_ = std::clamp(static_cast<int>(preferred_staging_bytes / group_bytes) * group / unit * unit, unit, max_block);
+
+        std::byte* next = staging_;
+        for (std::size_t i = 0; i < operands_.size(); ++i) {
+            const bool is_sum = operands_[i].role == Role::sum;
+            const std::size_t bytes = lines(i) * line_bytes * (is_sum ? 1 : block_ / group);
+            ports_[i].staged = reinterpret_cast<Scalar*>(std::exchange(next, next + bytes));
+            if (is_sum) std::fill_n(reinterpret_cast<double*>(ports_[i].staged), bytes / sizeof(double), 0.0);
+        }
+    }
+
+    ItemCounts run() {
+        const CpuKernels& kernels = task_.kernels;
+        const bool is_all_direct = std::all_of(ports_, ports_ + operands_.size(), [](const Port& port) { return port.is_direct; });
+        const std::size_t block = is_all_direct ? max_block : block_;
+        std::size_t first = task_.begin;
+        for (std::size_t count = head_to_align(); first < task_.end; first += count, count = 0) {
+            if (count == 0) count = std::min(block, task_.end - first);
+            if (count > static_cast<std::size_t>(kernels.attempt_tile)) count -= count % kernels.attempt_tile;
+            run_items(kernels.attempt != nullptr, {first, nullptr, static_cast<int>(count)});
+            while (queued_ >= block_) redo(block_);
+        }
+        if (queued_ > 0) redo(queued_);
+        if (has_sums_) total_sums();
+        return counts_;
+    }
+
+private:
+    static constexpr int group = Mover<Scalar>::group;
+
+    struct Port {
+        Scalar* staged;
+        bool is_direct;
+        bool is_planned = false;
+        /// How many staged items hold their padding, and the value that is one for all.
+        int prepared = 0;
+        Mover<Scalar> mover;
+    };
+
+    const Access& access(std::size_t i) const { return task_.arguments.operands[i]; }
+    std::size_t lines(std::size_t i) const { return operands_[i].type.bytes() / operands_[i].type.part_bytes(); }
+    Scalar* address(std::size_t i, std::ptrdiff_t index) const { return static_cast<Scalar*>(access(i).data) + index * access(i).item_step; }
+    Status& status_of(std::size_t item) const { return task_.status[item - task_.begin]; }
+
+    bool may_lack_items(std::size_t i) const {
+        return is_read(operands_[i].role) && (access(i).indices != nullptr || access(i).extent < task_.end);
+    }
+
+    bool can_be_direct(std::size_t i) const {
+        const Role role = operands_[i].role;
+        if (!access(i).is_dense || lines(i) > LaneBlock::max_dense_scalars || role == Role::state || role == Role::sum) return false;
+        if (role != Role::output || task_.kernels.attempt == nullptr) return true;
+        // A rejected item is read again, so an attempt must not overwrite its inputs.
+        for (std::size_t other = 0; other < operands_.size(); ++other) {
+            if (other != i && access(other).data == access(i).data) return false;
+        }
+        return true;
+    }
+
+    /// How many items to do first, so that the stores of the rest do not straddle cache lines.
+    std::size_t head_to_align() const {
+        constexpr std::size_t worthwhile = 1024;
+        const std::size_t last = operands_.size() - 1;
+        if (has_sums_ || !ports_[last].is_direct || task_.end - task_.begin < worthwhile) return 0;
+        for (int head = 0; head < std::min(group, task_.kernels.attempt_tile); ++head) {
+            if (reinterpret_cast<std::uintptr_t>(address(last, task_.begin + head)) % line_bytes == 0) return head;
+        }
+        return 0;
+    }
+
+    const Mover<Scalar>& mover(std::size_t i) {
+        Port& port = ports_[i];
+        if (!std::exchange(port.is_planned, true)) port.mover.plan(access(i), operands_[i]);
+        return port.mover;
+    }
+
+    /// Fills `marks_` with `ok`, or with why an item is left out. Returns whether any is.
+    bool mark_left_out(const Selection& items) {
+        std::fill_n(marks_, items.count, Status::ok);
+        if (task_.arguments.has_marks) {
+            for (int n = 0; n < items.count; ++n) marks_[n] = items.list != nullptr ? Status::ok : status_of(items[n]);
+        }
+        for (std::size_t i = 0; i < operands_.size(); ++i) {
+            if (!may_lack_items(i)) continue;
+            const Access source = access(i);
+            for (int n = 0; n < items.count; ++n) source.locate(items[n], marks_[n]);
+        }
+        return std::any_of(marks_, marks_ + items.count, [](Status mark) { return mark != Status::ok; });
+    }
+
+    void stage(std::size_t i, const Selection& items, int padded) {
+        Port& port = ports_[i];
+        const Access source = access(i);
+        const bool is_state = operands_[i].role == Role::state;
+        const bool is_prepared = port.prepared >= padded;
+        if (is_prepared && source.item_step == 0 && !is_state) return;
+        if (!is_prepared || is_state) mover(i).pad(port.staged, padded);
+        port.prepared = std::max(port.prepared, padded);
+        if (source.extent == 0) {
+            std::fill_n(port.staged, lines(i) * block_, Scalar{0});
+            return;
+        }
+
+        // Lanes without an item of their own repeat one, which adds no iterations.
+        Status ignored = Status::ok;
+        for (int n = 0; n < items.count; ++n) {
+            addresses_[n] = address(i, std::max<std::ptrdiff_t>(source.locate(items[n], ignored), 0));
+        }
+        std::fill(addresses_ + items.count, addresses_ + padded, addresses_[0]);
+        mover(i).load(addresses_, padded, port.staged);
+    }
+
+    /// Writes the items that are ok.
+    void unstage(std::size_t i, const Selection& items, int padded, bool is_all_ok) {
+        for (int n = 0; n < items.count; ++n) {
+            addresses_[n] = is_all_ok || status_[n] == Status::ok ? address(i, items[n]) : nullptr;
+        }
+        std::fill(addresses_ + items.count, addresses_ + padded, nullptr);
+        mover(i).store(ports_[i].staged, addresses_, padded);
+    }
+
+    void run_items(bool is_attempt, const Selection& items) {
+        const int tile = is_attempt ? task_.kernels.attempt_tile : task_.kernels.compute_tile;
+        const int padded = (items.count + tile - 1) / tile * tile;
+        const bool is_whole = items.list == nullptr && padded == items.count;
+        const bool has_left_out = (may_leave_out_ || task_.arguments.has_marks) && mark_left_out(items);
+
+        LaneBlock block{{}, {}, status_, padded, task_.parameters};
+        for (std::size_t i = 0; i < operands_.size(); ++i) {
+            block.is_dense[i] = is_whole && ports_[i].is_direct;
+            block.operands[i] = block.is_dense[i] ? address(i, items.first) : ports_[i].staged;
+            if (!block.is_dense[i] && is_read(operands_[i].role)) stage(i, items, padded);
+        }
+        if (has_sums_) {
+            for (int n = 0; n < padded; ++n) status_[n] = n >= items.count ? Status::skipped : has_left_out ? marks_[n] : Status::ok;
+        }
+
+        const bool has_failure = (is_attempt ? task_.kernels.attempt : task_.kernels.compute)(block);
+        const bool is_all_ok = !has_failure && !has_left_out;
+        for (int n = 0; has_left_out && n < items.count; ++n) {
+            if (marks_[n] != Status::ok) status_[n] = marks_[n];
+        }
+        for (std::size_t i = 0; i < operands_.size(); ++i) {
+            if (!block.is_dense[i] && is_stored(operands_[i].role) && access(i).data != nullptr) unstage(i, items, padded, is_all_ok);
+        }
+        if (items.list == nullptr) {
+            std::copy_n(status_, items.count, &status_of(items.first));
+        } else {
+            for (int n = 0; n < items.count; ++n) status_of(items[n]) = status_[n];
+        }
+        for (int n = 0; !is_all_ok && n < items.count; ++n) {
+            if (status_[n] == Status::ok) continue;
+            if (is_attempt && !(has_left_out && marks_[n] != Status::ok)) {
+                queue_[queued_++] = items[n];
+            } else {
+                fail(items[n], status_[n]);
+            }
+        }
+    }
+
+    void fail(std::size_t item, Status status) {
+        ++(status == Status::skipped ? counts_.skipped : counts_.failed);
+        for (std::size_t i = 0; i < operands_.size(); ++i) {
+            if (operands_[i].role == Role::output && access(i).data != nullptr) mover(i).blank(address(i, item));
+        }
+    }
+
+    void redo(int count) {
+        queued_ -= count;
+        run_items(false, {0, queue_ + queued_, count});
+    }
+
+    void total_sums() const {
+        constexpr std::size_t line = line_bytes / sizeof(double);
+        double* total = task_.sums;
+        for (std::size_t i = 0; i < operands_.size(); ++i) {
+            if (operands_[i].role != Role::sum) continue;
+            const auto* const partial = reinterpret_cast<const double*>(ports_[i].staged);
+            for (std::size_t k = 0; k < lines(i); ++k) *total++ = std::accumulate(partial + k * line, partial + (k + 1) * line, 0.0);
+        }
+    }
+
+    alignas(line_bytes) std::byte staging_[max_staging_bytes];
+    alignas(line_bytes) Status status_[max_block];
+    Status marks_[max_block];
+    Scalar* addresses_[max_block];
+    std::size_t queue_[2 * max_block];
+    Port ports_[max_operands];
+
+    const Task& task_;
+    const std::vector<KernelOperand>& operands_;
+    ItemCounts counts_;
+    int block_ = 0;
+    int queued_ = 0;
+    bool has_sums_ = false;
+    bool may_leave_out_ = false;
+};
+
+}  // namespace
+
+ItemCounts drive(const Task& task) {
+    return is_single(task.operation.kernel_operands[0].type.scalar) ? Driver<float>(task).run() : Driver<double>(task).run();
+}
+
+}  // namespace sprat::cpu

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <sprat/operation.hpp>
+
+namespace sprat::cpu {
+
+/// A range of a checked batch, for one thread.
+struct Task {
+    const Operation& operation;
+    const CpuKernels& kernels;
+    const KernelArguments& arguments;
+    const void* parameters;
+    std::size_t begin;
+    std::size_t end;
+    /// The status of item `begin`, and of those after it.
+    Status* status;
+    /// Receives all the range's sums, one after another.
+    double* sums;
+};
+
+/// The most doubles in an operation's sums.
+inline constexpr int max_sum_scalars = max_operands * max_item_entries * 2;
+
+ItemCounts drive(const Task& task);
+
+}  // namespace sprat::cpu

@@ -1,0 +1,119 @@
+// All of an operation's operands between global memory and a warp's registers.
+#pragma once
+
+#include <sprat/cuda/warp_tile.cuh>
+
+namespace sprat::cuda {
+
+/// If there is room, every operand has a tile of its own and they are all in flight at once.
+/// Otherwise they take turns in one tile, a slice at a time. All 32 threads call each member.
+template <class... Operands>
+class WarpTransfer {
+    using Signature = sprat::Signature<Operands...>;
+    using Scalar = typename Signature::Scalar;
+    using Values = typename Signature::template Values<Scalar>;
+    // Four warps stay within the 48 KB that needs no opt-in, with room for sums.
+    static constexpr int budget = 9500;
+    static constexpr int slice_scalars = 256 / sizeof(Scalar);
+
+    /// Outputs reuse the inputs' space.
+    __host__ __device__ static constexpr int offset(bool of_stored, int index) {
+        int position = 0;
+        int total = 0;
+        ((total += position++ < index && (of_stored ? Operands::is_stored : Operands::is_read) ? WarpTile<Operands>::bytes : 0), ...);
+        return total;
+    }
+    static constexpr int bytes_at_once = offset(false, max_operands) > offset(true, max_operands)
+                                             ? offset(false, max_operands) : offset(true, max_operands);
+
+public:
+    /// Whether the inputs stay in shared memory until `store`, so that `read` works again.
+    static constexpr bool is_at_once = bytes_at_once <= budget;
+    static constexpr int bytes = is_at_once ? bytes_at_once + 16 : warp_threads * (256 + 16);
+
+    __device__ WarpTransfer(unsigned char* shared, const Access* operands) : shared_(shared), operands_(operands) {}
+
+    /// `address(operand)` is this thread's item, or null; `is_whole` says that none is null.
+    template <class Address>
+    __device__ __forceinline__ void load(Values& values, Address address, bool is_whole) const {
+        Signature::for_each([&](auto operand) {
+            if constexpr (operand.is_read && is_at_once) {
+                tile<false>(operand).fetch(operands_[operand.index], address(operand), is_whole);
+            } else if constexpr (operand.is_read) {
+                for_each_slice(operand, [&](auto slice) {
+                    slice.fetch(operands_[operand.index], address(operand), is_whole);
+                    await_fetches();
+                    slice.read(operands_[operand.index], values[operand]);
+                    __syncwarp();
+                });
+            }
+        });
+        if constexpr (is_at_once) {
+            await_fetches();
+            read(values);
+        }
+    }
+
+    /// Any one thread may call this.
+    __device__ __forceinline__ void read(Values& values) const {
+        Signature::for_each([&](auto operand) {
+            if constexpr (operand.is_read) tile<false>(operand).read(operands_[operand.index], values[operand]);
+        });
+    }
+
+    template <class Address>
+    __device__ __forceinline__ void store(Values& values, Address address) const {
+        const auto flush = [&](auto operand, auto from) {
+            Scalar* const item = address(operand);
+            from.flush(operands_[operand.index], item, __all_sync(whole_warp, item != nullptr) != 0);
+        };
+        __syncwarp();
+        Signature::for_each([&](auto operand) {
+            if constexpr (operand.is_stored && is_at_once) {
+                tile<true>(operand).write(values[operand]);
+            } else if constexpr (operand.is_stored) {
+                for_each_slice(operand, [&](auto slice) {
+                    slice.write(values[operand]);
+                    __syncwarp();
+                    flush(operand, slice);
+                    __syncwarp();
+                });
+            }
+        });
+        if constexpr (is_at_once) {
+            __syncwarp();
+            Signature::for_each([&](auto operand) {
+                if constexpr (operand.is_stored) flush(operand, tile<true>(operand));
+            });
+            __syncwarp();
+        }
+    }
+
+private:
+    template <bool OfStored, class Operand>
+    __device__ __forceinline__ WarpTile<Operand> tile(Operand /*unused*/) const {
+        constexpr int start = offset(OfStored, Operand::index);
+        return WarpTile<Operand>(shared_ + start);
+    }
+
+    template <int First = 0, class Operand, class Visit>
+    __device__ __forceinline__ void for_each_slice(Operand operand, Visit visit) const {
+        constexpr int size = Operand::scalars - First < slice_scalars ? Operand::scalars - First : slice_scalars;
+        visit(WarpTile<Operand, First, size>(shared_));
+        if constexpr (First + size < Operand::scalars) for_each_slice<First + size>(operand, visit);
+    }
+
+    __device__ static void await_fetches() {
+        __pipeline_commit();
+        __pipeline_wait_prior(0);
+        __syncwarp();
+    }
+
+    unsigned char* shared_;
+    const Access* operands_;
+};
+
+template <class... Operands>
+__device__ WarpTransfer<Operands...> transfer_for(Signature<Operands...>);
+
+}  // namespace sprat::cuda

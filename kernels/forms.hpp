@@ -1,0 +1,36 @@
+// The operands of the built-in operations, with their sizes as letters.
+#pragma once
+
+#include <sprat/operation.hpp>
+
+namespace sprat::builtins {
+
+struct Form {
+    const char* name;
+    std::vector<OperandForm> operands;
+    int inputs;
+    /// An operation whose kernels also serve, with outputs cropped or dropped; and which of its
+    /// operands each of these is.
+    std::string_view superset = {};
+    std::vector<int> places = {};
+};
+
+inline const std::vector<Form>& forms() {
+    static const auto* const all = new std::vector<Form>{
+        {"invert", {{"a", "nn", true}, {"x", "nn"}}, 1},
+        {"invert_multiply", {{"a", "nn", true}, {"b", "nc"}, {"x", "nc"}}, 2},
+        {"multiply", {{"a", "mn"}, {"b", "nc"}, {"x", "mc"}}, 2},
+        {"log_determinant", {{"a", "nn", true}, {"sign", ""}, {"log_abs", ""}}, 1},
+        {"cholesky", {{"a", "nn", true}, {"l", "nn"}}, 1},
+        {"mahalanobis_squared", {{"a", "nn", true}, {"b", "n"}, {"x", ""}}, 2},
+        {"eigh", {{"a", "nn"}, {"values", "n"}, {"vectors", "nn"}}, 1},
+        {"eigvalsh", {{"a", "nn"}, {"values", "n"}}, 1, "eigh", {0, 1}},
+        {"smallest_eigenvector", {{"a", "nn"}, {"vector", "n"}}, 1, "eigh", {0, 2}},
+        {"eigh_map", {{"a", "nn"}, {"x", "nn"}}, 1},
+        {"kalman_predict", {{"x", "n"}, {"p", "nn"}, {"f", "nn"}, {"q", "nn"}}, 4},
+        {"kalman_update", {{"x", "n"}, {"p", "nn"}, {"z", "m"}, {"h", "mn"}, {"r", "mm", true}}, 5},
+    };
+    return *all;
+}
+
+}  // namespace sprat::builtins

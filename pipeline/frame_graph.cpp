@@ -1,0 +1,56 @@
+#include "pipeline/frame_graph.hpp"
+
+#include <algorithm>
+
+namespace sprat::pipeline {
+namespace {
+
+using cuda::check;
+
+/// Compares what can change between the frames of one slot.
+bool are_equal(const KernelArguments& a, const KernelArguments& b) {
+    return a.count == b.count && a.has_marks == b.has_marks &&
+           std::equal(std::begin(a.operands), std::end(a.operands), std::begin(b.operands),
+                      [](const Access& x, const Access& y) { return x.extent == y.extent; });
+}
+
+}  // namespace
+
+// The node API, since another thread's device-wide sync would break a stream capture.
+FrameGraph::FrameGraph(const Operation& operation, const KernelArguments& arguments, const cuda::LaunchContext& context)
+    : operation_(operation), arguments_(arguments), context_(context), parameters_(operation.parameters) {
+    cudaGraph_t graph = nullptr;
+    check(cudaGraphCreate(&graph, 0), "creating a graph");
+    graph_.reset(graph);
+    const cudaKernelNodeParams node = describe_node();
+    check(cudaGraphAddKernelNode(&node_, graph, nullptr, 0, &node), "adding a graph's kernel");
+    cudaGraphExec_t executable = nullptr;
+    check(cudaGraphInstantiateWithFlags(&executable, graph, 0), "instantiating a graph");
+    executable_.reset(executable);
+}
+
+void FrameGraph::launch(const KernelArguments& arguments, const std::byte* parameters, cudaStream_t stream) {
+    const RuntimeGuard guard;
+    guard.require_runtime();
+    if (!are_equal(arguments, arguments_) || !std::equal(parameters_.begin(), parameters_.end(), parameters)) {
+        arguments_ = arguments;
+        std::copy_n(parameters, parameters_.size(), parameters_.begin());
+        const cudaKernelNodeParams node = describe_node();
+        check(cudaGraphExecKernelNodeSetParams(executable_.get(), node_, &node), "updating a frame's graph");
+    }
+    check(cudaGraphLaunch(executable_.get(), stream), "launching a frame");
+}
+
+cudaKernelNodeParams FrameGraph::describe_node() {
+    const cuda::Grid grid(operation_, arguments_.count);
+    context_.tiles_per_block = grid.tiles_per_block;
+    pointers_ = {&arguments_, &context_, parameters_.data()};
+    cudaKernelNodeParams node{};
+    node.func = const_cast<void*>(cuda::kernel_for(operation_));
+    node.gridDim = dim3(static_cast<unsigned>(grid.blocks));
+    node.blockDim = dim3(cuda::block_threads);
+    node.kernelParams = pointers_.data();
+    return node;
+}
+
+}  // namespace sprat::pipeline
