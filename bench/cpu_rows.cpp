@@ -9,7 +9,8 @@ namespace {
 template <bool IsColumnMajor>
 Measurement measure_batch(const Problem& problem) {
     demo::Job ours = problem.generate();
-    const std::vector<ArrayView> operands = IsColumnMajor ? as_column_major(ours.operands()) : ours.operands();
+    const std::vector<ArrayView> operands =
+        IsColumnMajor ? as_column_major(ours.operands()) : ours.operands();
     const demo::Job theirs = ours;
     std::vector<void*> pointers;
     for (const ArrayView& view : theirs.operands()) pointers.push_back(view.data);
@@ -36,12 +37,17 @@ std::vector<Row> cpu_rows() {
                     make_row("cpu/batch", {operation, scalar, size, 4000}, measure_batch<false>));
             }
         }
-        rows.push_back(make_row("cpu/column_major", {operation, ScalarType::float32, 3, 4000}, measure_batch<true>));
+        rows.push_back(make_row("cpu/column_major", {operation, ScalarType::float32, 3, 4000},
+                                measure_batch<true>));
         for (const std::size_t count : {100, 1'000'000}) {
-            rows.push_back(
-                make_row("cpu/batch", {operation, ScalarType::float32, 3, count}, measure_batch<false>));
+            rows.push_back(make_row("cpu/batch", {operation, ScalarType::float32, 3, count},
+                                    measure_batch<false>));
         }
     }
+    rows.push_back(
+        make_row("cpu/batch", {"svd", ScalarType::float32, 3, 4000}, measure_batch<false>));
+    rows.push_back(
+        make_row("cpu/batch", {"eigh", ScalarType::complex64, 3, 4000}, measure_batch<false>));
     return rows;
 }
 

@@ -145,7 +145,34 @@ Measurement measure_chain(const Problem& problem) {
     verify_sprat(job);
     const std::size_t bytes = job.count() * job.operand(0).type.bytes();
     demo::copy_bytes(theirs.operand(0).data, peers.device_block() + peers.input_offset(0), bytes);
-    demo::copy_bytes(theirs.operand(1).data, peers.device_block() + routine.results[0], bytes);
+    peers.download(routine, theirs);
+    verify_peer(routine.name, theirs);
+    return result;
+}
+
+/// Resident data, against cuSOLVER. Its one call is so long that the launch does not show.
+Measurement measure_svd_batch(const Problem& problem) {
+    constexpr int calls = 10;
+    Job job = problem.generate();
+    const Job theirs =
+        Problem{"svd_full", problem.scalar, problem.size, problem.count, problem.other}.generate();
+    const demo::DeviceJob device(job);
+    const VendorPeers peers(theirs);
+    const VendorPeers::Routine& routine = peers.routines()[0];
+    const Replay ours(peers.stream(), [&] {
+        for (int call = 0; call < calls; ++call)
+            batch::run(Cuda{peers.stream()}, job.operation(), device.operands(), device.status());
+    });
+    const Replay peer(peers.stream(), routine.enqueue);
+    const auto run_peer = [&] {
+        peers.upload(theirs);
+        return time_us([&] { peer.run(); });
+    };
+    Measurement result =
+        race([&] { return time_us([&] { ours.run(); }) / calls; }, {{routine.name, run_peer}});
+    device.download(job);
+    verify_sprat(job);
+    peers.download(routine, theirs);
     verify_peer(routine.name, theirs);
     return result;
 }
@@ -168,7 +195,8 @@ Measurement measure_batch(const Problem& problem) {
                }) /
                calls;
     };
-    const std::vector<ArrayView> operands = IsColumnMajor ? as_column_major(device.operands()) : device.operands();
+    const std::vector<ArrayView> operands =
+        IsColumnMajor ? as_column_major(device.operands()) : device.operands();
     const auto compute = [&] {
         batch::run(Cuda{stream.get()}, job.operation(), operands, device.status());
     };
@@ -204,10 +232,19 @@ std::vector<Row> cuda_rows() {
             rows.push_back(make_row("cuda/trip", {operation, f32, 3, count}, trip));
         }
         rows.push_back(make_row("cuda/batch", {operation, f32, 3, 1 << 24}, measure_batch<false>));
-        rows.push_back(make_row("cuda/column_major", {operation, f32, 3, 1 << 24}, measure_batch<true>));
+        rows.push_back(
+            make_row("cuda/column_major", {operation, f32, 3, 1 << 24}, measure_batch<true>));
         rows.push_back(make_row("cuda/batch", {operation, f64, 4, 1 << 21}, measure_batch<false>));
-        for (const int size : {6, 7, 8}) rows.push_back(make_row("cuda/frame", {operation, f32, size, 4000}, frame));
+        for (const int size : {6, 7, 8})
+            rows.push_back(make_row("cuda/frame", {operation, f32, size, 4000}, frame));
     }
+    rows.push_back(
+        make_row("cuda/frame", {"eigh_transform", ScalarType::complex64, 3, 4000}, frame));
+    for (const int size : {3, 4, 6})
+        rows.push_back(make_row("cuda/frame", {"svd", f32, size, 4000}, frame));
+    rows.push_back(make_row("cuda/batch", {"svd", f32, 3, 1 << 24}, measure_batch<false>));
+    rows.push_back(make_row("cuda/batch", {"svd", f64, 7, 4000, 5}, measure_svd_batch));
+    rows.push_back(make_row("cuda/batch", {"svd", f32, 8, 4000}, measure_svd_batch));
     rows.push_back(make_row("cuda/chain", {"invert", f32, 3, 4000}, measure_chain));
     for (Problem problem : {Problem{"invert_multiply", f32, 3, 0}, Problem{"eigh", f32, 3, 0},
                             Problem{"eigh", f64, 3, 0}, Problem{"eigh", f32, 4, 0}}) {

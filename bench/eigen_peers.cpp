@@ -9,7 +9,7 @@ namespace {
 template <class Scalar, int N>
 struct Loops {
     using Square = Eigen::Matrix<Scalar, N, N, Eigen::DontAlign>;
-    using Column = Eigen::Matrix<Scalar, N, 1, Eigen::DontAlign>;
+    using Column = Eigen::Matrix<typename Square::RealScalar, N, 1, Eigen::DontAlign>;
 
     static void invert(void* const* operands, std::size_t count) {
         const auto* const a = static_cast<const Square*>(operands[0]);
@@ -42,7 +42,7 @@ struct Loops {
         auto* const vectors = static_cast<Square*>(operands[2]);
         Eigen::SelfAdjointEigenSolver<Eigen::Matrix<Scalar, N, N>> solver;
         for (std::size_t i = 0; i < count; ++i) {
-            if constexpr (N <= 3) {
+            if constexpr (N <= 3 && std::is_floating_point_v<Scalar>) {
                 solver.computeDirect(a[i]);
             } else {
                 solver.compute(a[i]);
@@ -63,6 +63,18 @@ struct Loops {
     }
 };
 
+void svd_3x3(void* const* operands, std::size_t count) {
+    using Own = Loops<float, 3>;
+    Eigen::JacobiSVD<Eigen::Matrix3f> solver;
+    for (std::size_t i = 0; i < count; ++i) {
+        solver.compute(static_cast<const Own::Square*>(operands[0])[i],
+                       Eigen::ComputeFullU | Eigen::ComputeFullV);
+        static_cast<Own::Square*>(operands[1])[i] = solver.matrixU();
+        static_cast<Own::Column*>(operands[2])[i] = solver.singularValues();
+        static_cast<Own::Square*>(operands[3])[i] = solver.matrixV();
+    }
+}
+
 template <class Scalar>
 EigenPeer peer_of_size(std::string_view operation, int size) {
     switch (size) {
@@ -77,6 +89,9 @@ EigenPeer peer_of_size(std::string_view operation, int size) {
 }  // namespace
 
 EigenPeer eigen_peer(std::string_view operation, ScalarType scalar, int size) {
+    if (operation == "svd") return {"Eigen JacobiSVD", svd_3x3};
+    if (is_complex(scalar))
+        return {"Eigen SelfAdjointEigenSolver", Loops<std::complex<float>, 3>::eigh};
     return scalar == ScalarType::float32 ? peer_of_size<float>(operation, size)
                                          : peer_of_size<double>(operation, size);
 }

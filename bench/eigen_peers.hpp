@@ -10,7 +10,8 @@ struct EigenPeer {
     void (*run)(void* const* operands, std::size_t count);
 };
 
-/// The fastest way that Eigen has; for inverses from 4×4 up, the fastest that pivots. Sizes are 2, 3, 4, 6 and 7.
+/// The fastest way that Eigen has; for inverses from 4×4 up, the fastest that pivots. Sizes are 2,
+/// 3, 4, 6 and 7; `svd` and complex `eigh` are 3×3 in single precision.
 EigenPeer eigen_peer(std::string_view operation, ScalarType scalar, int size);
 
 }  // namespace sprat::bench

@@ -22,7 +22,8 @@ std::vector<bench::Row> matching_rows(const std::string& pattern) {
     }
     std::vector<bench::Row> rows;
     if (!bench::has_gpu()) fmt::print(stderr, "There is no GPU, so there are no cuda rows.\n");
-    for (const auto& group : {bench::has_gpu() ? bench::cuda_rows() : rows, bench::robotics_rows(), bench::cpu_rows()}) {
+    for (const auto& group : {bench::has_gpu() ? bench::cuda_rows() : rows, bench::robotics_rows(),
+                              bench::cpu_rows()}) {
         std::copy_if(
             group.begin(), group.end(), std::back_inserter(rows),
             [&](const bench::Row& row) { return std::regex_search(row.name, expression); });
@@ -59,7 +60,8 @@ int run_program(int argc, char** argv) {
         std::fflush(stdout);
         results.push_back(
             {{"row", row.name}, {"sprat_us", sprat_us}, {"peer", peer}, {"peer_us", peer_us}});
-        if (!json_path.empty() && !(std::ofstream(json_path) << results.dump(1) << '\n' << std::flush)) {
+        if (!json_path.empty() && !(std::ofstream(json_path) << results.dump(1) << '\n'
+                                                             << std::flush)) {
             throw Error(json_path + ": " + std::generic_category().message(errno));
         }
     }

@@ -14,7 +14,9 @@ using RowMajor = Eigen::Matrix<float, Rows, Cols, Eigen::RowMajor>;
 }  // namespace
 
 void eigen_kalman_update(void* const* operands, std::size_t count) {
-    const auto at = [&](int operand, std::size_t offset) { return static_cast<float*>(operands[operand]) + offset; };
+    const auto at = [&](int operand, std::size_t offset) {
+        return static_cast<float*>(operands[operand]) + offset;
+    };
     for (std::size_t i = 0; i < count; ++i) {
         Eigen::Map<Fixed<6, 1>> x(at(0, 6 * i));
         Eigen::Map<Fixed<6, 6>> p(at(1, 36 * i));
@@ -37,12 +39,16 @@ void eigen_gicp_sum(const GicpArrays& arrays, double* sum) {
     for (std::size_t i = 0; i < arrays.count; ++i) {
         const std::ptrdiff_t match = arrays.matches[i];
         if (match < 0) continue;
-        const Fixed<3, 1> moved = rotation * Fixed<3, 1>(arrays.source_points + 3 * i) + translation;
+        const Fixed<3, 1> moved =
+            rotation * Fixed<3, 1>(arrays.source_points + 3 * i) + translation;
         const Fixed<3, 1> residual = Fixed<3, 1>(arrays.target_points + 3 * match) - moved;
-        const Fixed<3, 3> information = (Fixed<3, 3>(arrays.target_covariances + 9 * match) +
-                                         rotation * Fixed<3, 3>(arrays.source_covariances + 9 * i) * rotation.transpose()).inverse();
+        const Fixed<3, 3> information =
+            (Fixed<3, 3>(arrays.target_covariances + 9 * match) +
+             rotation * Fixed<3, 3>(arrays.source_covariances + 9 * i) * rotation.transpose())
+                .inverse();
         Fixed<3, 6> jacobian;
-        jacobian << 0, -moved.z(), moved.y(), -1, 0, 0, moved.z(), 0, -moved.x(), 0, -1, 0, -moved.y(), moved.x(), 0, 0, 0, -1;
+        jacobian << 0, -moved.z(), moved.y(), -1, 0, 0, moved.z(), 0, -moved.x(), 0, -1, 0,
+            -moved.y(), moved.x(), 0, 0, 0, -1;
         const Fixed<6, 3> weighted = jacobian.transpose() * information;
         hessian += Fixed<6, 6>(weighted * jacobian).cast<double>();
         gradient += Fixed<6, 1>(weighted * residual).cast<double>();

@@ -1,8 +1,8 @@
 // The Kalman update and the GICP sum as Eigen loops, on row-major arrays of floats.
 #pragma once
 
-#include <cstdint>
 #include <cstddef>
+#include <cstdint>
 
 namespace sprat::bench {
 

@@ -24,11 +24,18 @@ Measurement measure_kalman(const Problem& problem) {
         return time_us(work);
     };
     Measurement result = race(
-        [&] { return from_start(ours, [&] { batch::run(Cpu{}, ours.operation(), operands, ours.status()); }); },
-        {{"the same formula in an Eigen loop", [&] { return from_start(theirs, [&] { eigen_kalman_update(pointers.data(), problem.count); }); }}});
+        [&] {
+            return from_start(
+                ours, [&] { batch::run(Cpu{}, ours.operation(), operands, ours.status()); });
+        },
+        {{"the same formula in an Eigen loop", [&] {
+              return from_start(theirs,
+                                [&] { eigen_kalman_update(pointers.data(), problem.count); });
+          }}});
     const auto* const our_p = static_cast<const Matrix<float, 6>*>(operands[1].data);
     const auto* const their_p = static_cast<const Matrix<float, 6>*>(pointers[1]);
-    for (std::size_t i = 0; i < problem.count; ++i) require_agreement(squared_norm(our_p[i] - their_p[i]), squared_norm(their_p[i]));
+    for (std::size_t i = 0; i < problem.count; ++i)
+        require_agreement(squared_norm(our_p[i] - their_p[i]), squared_norm(their_p[i]));
     return result;
 }
 
@@ -36,33 +43,50 @@ Measurement measure_kalman(const Problem& problem) {
 class Clouds {
 public:
     explicit Clouds(std::size_t count)
-        : data_(demo::generate_job("mahalanobis_squared", ScalarType::float32, {3}, 2 * count)), matches_(count) {
+        : data_(demo::generate_job("mahalanobis_squared", ScalarType::float32, {3}, 2 * count)),
+          matches_(count) {
         std::mt19937 random(1);
-        for (std::size_t i = 0; i < count; ++i) matches_[i] = random() % 20 == 0 ? -1 : static_cast<std::int32_t>((i + random() % 200) % count);
+        for (std::size_t i = 0; i < count; ++i)
+            matches_[i] =
+                random() % 20 == 0 ? -1 : static_cast<std::int32_t>((i + random() % 200) % count);
     }
 
-    View<const GicpStep::Point> points(std::size_t cloud) const { return View<const GicpStep::Point>(part(1, cloud)); }
-    View<const GicpStep::Covariance> covariances(std::size_t cloud) const { return View<const GicpStep::Covariance>(part(0, cloud)); }
+    View<const GicpStep::Point> points(std::size_t cloud) const {
+        return View<const GicpStep::Point>(part(1, cloud));
+    }
+    View<const GicpStep::Covariance> covariances(std::size_t cloud) const {
+        return View<const GicpStep::Covariance>(part(0, cloud));
+    }
     const std::vector<std::int32_t>& matches() const { return matches_; }
 
     /// Races against Eigen, which must come to the same sum. The pose is new on every call.
-    Measurement race_eigen(const std::function<double(const GicpStep&)>& sprat, const Matrix<double, 7>& sum) const {
+    Measurement race_eigen(const std::function<double(const GicpStep&)>& sprat,
+                           const Matrix<double, 7>& sum) const {
         GicpStep step{{0.8F, -0.6F, 0, 0.6F, 0.8F, 0, 0, 0, 1}, {0, 0.2F, 0.3F}};
-        const auto floats = [&](std::size_t operand, std::size_t cloud) { return static_cast<const float*>(part(operand, cloud).data); };
-        const GicpArrays arrays{step.rotation.elements, step.translation.elements, floats(1, 0), floats(0, 0), floats(1, 1), floats(0, 1),
-                                matches_.data(), matches_.size()};
+        const auto floats = [&](std::size_t operand, std::size_t cloud) {
+            return static_cast<const float*>(part(operand, cloud).data);
+        };
+        const GicpArrays arrays{step.rotation.elements, step.translation.elements,
+                                floats(1, 0),           floats(0, 0),
+                                floats(1, 1),           floats(0, 1),
+                                matches_.data(),        matches_.size()};
         Matrix<double, 7> expected{};
         const auto move_and_run = [&] {
             step.translation[0] += 1e-5F;
             return sprat(step);
         };
-        Measurement result = race(move_and_run, {{"the same formula in an Eigen loop", [&] { return time_us([&] { eigen_gicp_sum(arrays, expected.elements); }); }}});
+        Measurement result = race(
+            move_and_run, {{"the same formula in an Eigen loop", [&] {
+                                return time_us([&] { eigen_gicp_sum(arrays, expected.elements); });
+                            }}});
         require_agreement(squared_norm(sum - expected), squared_norm(expected));
         return result;
     }
 
 private:
-    ArrayView part(std::size_t operand, std::size_t cloud) const { return data_.operand(operand, cloud * matches_.size(), matches_.size()); }
+    ArrayView part(std::size_t operand, std::size_t cloud) const {
+        return data_.operand(operand, cloud * matches_.size(), matches_.size());
+    }
 
     demo::Job data_;
     std::vector<std::int32_t> matches_;
@@ -73,10 +97,13 @@ Measurement measure_gicp_batch(const Problem& problem) {
     Matrix<double, 7> sum{};
     std::vector<Status> status(problem.count);
     const auto call = [&](const GicpStep& step) {
-        batch::apply(Cpu{}, step, clouds.points(0), clouds.covariances(0), gather(clouds.points(1), clouds.matches()),
-                     gather(clouds.covariances(1), clouds.matches()), view(&sum, 1, Memory::host), status);
+        batch::apply(Cpu{}, step, clouds.points(0), clouds.covariances(0),
+                     gather(clouds.points(1), clouds.matches()),
+                     gather(clouds.covariances(1), clouds.matches()), view(&sum, 1, Memory::host),
+                     status);
     };
-    return clouds.race_eigen([&](const GicpStep& step) { return time_us([&] { call(step); }); }, sum);
+    return clouds.race_eigen([&](const GicpStep& step) { return time_us([&] { call(step); }); },
+                             sum);
 }
 
 Measurement measure_gicp_frame(const Problem& problem) {
@@ -108,8 +135,9 @@ Measurement measure_gicp_frame(const Problem& problem) {
 
 std::vector<Row> robotics_rows() {
     const Problem gicp{"gicp_sum", ScalarType::float32, 3, 16'000};
-    std::vector<Row> rows{make_row("cpu/batch", {"kalman_update", ScalarType::float32, 6, 4000, 3}, measure_kalman),
-                          make_row("cpu/batch", gicp, measure_gicp_batch)};
+    std::vector<Row> rows{
+        make_row("cpu/batch", {"kalman_update", ScalarType::float32, 6, 4000, 3}, measure_kalman),
+        make_row("cpu/batch", gicp, measure_gicp_batch)};
     if (has_gpu()) rows.push_back(make_row("cuda/frame", gicp, measure_gicp_frame));
     return rows;
 }

@@ -31,8 +31,10 @@ void run_burst(const std::function<double()>& run, std::vector<double>& times) {
 
 demo::Job Problem::generate() const {
     constexpr std::size_t distinct_items = 65521;
-    const demo::Sizes sizes = operation == "kalman_update" ? demo::Sizes{size, other} : demo::Sizes{other, size};
-    return demo::generate_job(operation, scalar, sizes, std::min(count, distinct_items)).repeated(count);
+    const demo::Sizes sizes =
+        operation == "kalman_update" ? demo::Sizes{size, other} : demo::Sizes{other, size};
+    return demo::generate_job(operation, scalar, sizes, std::min(count, distinct_items))
+        .repeated(count);
 }
 
 bool has_gpu() {
@@ -47,8 +49,9 @@ bool has_gpu() {
 Row make_row(const std::string& kind, const Problem& problem,
              std::function<Measurement(const Problem&)> measure) {
     constexpr std::array types{"f32", "f64", "c64", "c128"};
-    return {fmt::format("{}/{}/{}/{}x{}/{}", kind, problem.operation, types.at(static_cast<std::size_t>(problem.scalar)),
-                        problem.size, problem.other, problem.count),
+    return {fmt::format("{}/{}/{}/{}x{}/{}", kind, problem.operation,
+                        types.at(static_cast<std::size_t>(problem.scalar)), problem.size,
+                        problem.other, problem.count),
             [problem, measure = std::move(measure)] { return measure(problem); }};
 }
 
@@ -71,21 +74,26 @@ Measurement race(const std::function<double()>& sprat, const std::vector<Contend
 
 std::vector<ArrayView> as_column_major(std::vector<ArrayView> views) {
     for (ArrayView& view : views) {
-        view = ArrayView::strided(view.data, view.extent, view.type, view.memory, Strides::column_major(view.type.rows, view.type.cols));
+        view = ArrayView::strided(view.data, view.extent, view.type, view.memory,
+                                  Strides::column_major(view.type.rows, view.type.cols));
     }
     return views;
 }
 
 void verify_sprat(const demo::Job& job, bool is_column_major) {
-    const double error = demo::worst_error(job.operation(), is_column_major ? as_column_major(job.operands()) : job.operands(),
-                                           job.status(), sample_step(job));
+    const double error = demo::worst_error(
+        job.operation(), is_column_major ? as_column_major(job.operands()) : job.operands(),
+        job.status(), sample_step(job));
     if (error > demo::error_bound(job.operation().name)) {
         throw Error(fmt::format("Sprat's results are off by {} n·ε", error));
     }
 }
 
 void verify_peer(const std::string& name, const demo::Job& job) {
-    const std::vector<ArrayView> operands = as_column_major(job.operands());
+    std::vector<ArrayView> operands = as_column_major(job.operands());
+    // Peers return a real V, and that read by rows is Vᴴ.
+    if (job.operation().operands.back().name == std::string_view("vh"))
+        operands.back() = job.operands().back();
     // Closed forms lose up to half their digits.
     const double allowed = is_single(operands[0].type.scalar) ? 1e4 : 1e8;
     const double error =

@@ -10,9 +10,12 @@ void require(Code code) {
     if (code != Code{}) throw Error("cuBLAS or cuSOLVER failed with code " + std::to_string(code));
 }
 
-template <class Scalar, class ForFloat, class ForDouble>
-auto pick(ForFloat for_float, ForDouble for_double) {
-    return std::get<std::is_same_v<Scalar, float> ? 0 : 1>(std::pair(for_float, for_double));
+/// The choice for float, for double or, if there is one, for complex float.
+template <class Scalar, class... Choices>
+auto pick(Choices... choices) {
+    return std::get<std::is_same_v<Scalar, float>    ? 0
+                    : std::is_same_v<Scalar, double> ? 1
+                                                     : 2>(std::tuple(choices...));
 }
 
 std::size_t aligned(std::size_t bytes) { return (bytes + 255) / 256 * 256; }
@@ -30,19 +33,14 @@ Scalar** VendorPeers::pointers_to(Scalar* matrices) {
     std::vector<Scalar*> pointers(count_);
     for (std::size_t i = 0; i < pointers.size(); ++i) pointers[i] = matrices + i * size_ * size_;
     auto** const on_device = scratch<Scalar*>(count_);
-    demo::copy_bytes(static_cast<void*>(on_device), static_cast<const void*>(pointers.data()), pointers.size() * sizeof(Scalar*));
+    demo::copy_bytes(static_cast<void*>(on_device), static_cast<const void*>(pointers.data()),
+                     pointers.size() * sizeof(Scalar*));
     return on_device;
 }
 
 template <class Scalar>
 void VendorPeers::add_solvers(std::string_view operation) {
-    cublasHandle_t blas = nullptr;
-    require(cublasCreate(&blas));
-    blas_.reset(blas);
-    require(cublasSetStream(blas, stream()));
-    constexpr std::size_t workspace_bytes = std::size_t{32} << 20;
-    require(cublasSetWorkspace(blas, scratch<std::byte>(workspace_bytes), workspace_bytes));
-
+    cublasHandle_t blas = blas_.get();
     const int n = size_;
     const int count = count_;
     const std::size_t spare = info_bytes_;
@@ -95,67 +93,152 @@ void VendorPeers::add_solvers(std::string_view operation) {
     routines_.push_back({"cuBLAS matinvBatched + gemm", by_product, {spare, 0}});
 }
 
-template <class Scalar>
-void VendorPeers::add_eigensolvers() {
-    cusolverDnHandle_t solver = nullptr;
-    require(cusolverDnCreate(&solver));
-    solver_.reset(solver);
-    require(cusolverDnSetStream(solver, stream()));
+template <class Scalar, class Real>
+void VendorPeers::add_eigensolvers(std::size_t values_offset) {
+    cusolverDnHandle_t solver = solver_.get();
     syevjInfo_t settings = nullptr;
     require(cusolverDnCreateSyevjInfo(&settings));
     jacobi_settings_.reset(settings);
 
     const int n = size_;
     const int count = count_;
-    const std::vector<std::size_t> results{input_offset(1), input_offset(0),
-                                           input_offset(1) + aligned(sizeof(Scalar) * n * count)};
-    auto* const values = at<Scalar>(results[0]);
+    const std::vector<std::size_t> results{values_offset, input_offset(0),
+                                           values_offset + aligned(sizeof(Real) * n * count)};
+    auto* const values = at<Real>(results[0]);
     auto* const a = at<Scalar>(results[1]);
     int* const info = at<int>(results[2]);
     constexpr auto vectors = CUSOLVER_EIG_MODE_VECTOR;
     constexpr auto lower = CUBLAS_FILL_MODE_LOWER;
 
     int length = 0;
-    require(pick<Scalar>(cusolverDnSsyevjBatched_bufferSize, cusolverDnDsyevjBatched_bufferSize)(
-        solver, vectors, lower, n, a, n, values, &length, settings, count));
+    require(pick<Scalar>(cusolverDnSsyevjBatched_bufferSize, cusolverDnDsyevjBatched_bufferSize,
+                         cusolverDnCheevjBatched_bufferSize)(solver, vectors, lower, n, a, n,
+                                                             values, &length, settings, count));
     auto* const work = scratch<Scalar>(length);
     const auto by_jacobi = [=] {
-        require(pick<Scalar>(cusolverDnSsyevjBatched, cusolverDnDsyevjBatched)(
-            solver, vectors, lower, n, a, n, values, work, length, info, settings, count));
+        require(
+            pick<Scalar>(cusolverDnSsyevjBatched, cusolverDnDsyevjBatched, cusolverDnCheevjBatched)(
+                solver, vectors, lower, n, a, n, values, work, length, info, settings, count));
     };
     routines_.push_back({"cuSOLVER syevjBatched", by_jacobi, results});
 
 #if CUSOLVER_VERSION >= 11701
-    const cudaDataType type = pick<Scalar>(CUDA_R_32F, CUDA_R_64F);
+    const cudaDataType type = pick<Scalar>(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F);
+    const cudaDataType real_type = pick<Real>(CUDA_R_32F, CUDA_R_64F);
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
-    require(cusolverDnXsyevBatched_bufferSize(solver, nullptr, vectors, lower, n, type, a, n, type,
-                                              values, type, &device_bytes, &host_bytes, count));
+    require(cusolverDnXsyevBatched_bufferSize(solver, nullptr, vectors, lower, n, type, a, n,
+                                              real_type, values, type, &device_bytes, &host_bytes,
+                                              count));
     auto* const device_work = scratch<std::byte>(device_bytes);
     const auto by_reduction = [=, host_work = std::vector<std::byte>(host_bytes)]() mutable {
-        require(cusolverDnXsyevBatched(solver, nullptr, vectors, lower, n, type, a, n, type, values,
-                                       type, device_work, device_bytes, host_work.data(),
+        require(cusolverDnXsyevBatched(solver, nullptr, vectors, lower, n, type, a, n, real_type,
+                                       values, type, device_work, device_bytes, host_work.data(),
                                        host_bytes, info, count));
     };
     routines_.push_back({"cuSOLVER XsyevBatched", by_reduction, results});
 #endif
 }
 
+/// B is overwritten by VᴴBV.
+void VendorPeers::add_products_after_eigensolvers() {
+    auto* const product = scratch<cuComplex>(array_bytes_ / sizeof(cuComplex));
+    const auto multiply = [this](cublasOperation_t left, const cuComplex* a, const cuComplex* b,
+                                 cuComplex* x) {
+        const int n = size_;
+        const long long step = 1LL * n * n;
+        const cuComplex one{1, 0};
+        const cuComplex zero{0, 0};
+        require(cublasCgemmStridedBatched(blas_.get(), left, CUBLAS_OP_N, n, n, n, &one, a, n, step,
+                                          b, n, step, &zero, x, n, step, count_));
+    };
+    for (Routine& routine : routines_) {
+        routine.name += " + 2 gemm";
+        routine.results.insert(routine.results.end() - 1, input_offset(1));
+        routine.enqueue = [=, decompose = routine.enqueue] {
+            decompose();
+            multiply(CUBLAS_OP_N, at<cuComplex>(input_offset(1)), at<cuComplex>(input_offset(0)),
+                     product);
+            multiply(CUBLAS_OP_C, at<cuComplex>(input_offset(0)), product,
+                     at<cuComplex>(input_offset(1)));
+        };
+    }
+}
+
+/// The routine gives square factors.
+template <class Scalar>
+void VendorPeers::add_svd() {
+    gesvdjInfo_t settings = nullptr;
+    require(cusolverDnCreateGesvdjInfo(&settings));
+    svd_settings_.reset(settings);
+    const int m = rows_;
+    const int n = size_;
+    std::vector<std::size_t> results{input_offset(1)};
+    for (const int scalars : {m * m, n, n * n})
+        results.push_back(results.back() + aligned(sizeof(Scalar) * scalars * count_));
+    auto* const a = at<Scalar>(input_offset(0));
+    auto* const u = at<Scalar>(results[0]);
+    auto* const values = at<Scalar>(results[1]);
+    auto* const v = at<Scalar>(results[2]);
+    int length = 0;
+    require(pick<Scalar>(cusolverDnSgesvdjBatched_bufferSize, cusolverDnDgesvdjBatched_bufferSize)(
+        solver_.get(), CUSOLVER_EIG_MODE_VECTOR, m, n, a, m, values, u, m, v, n, &length, settings,
+        count_));
+    auto* const work = scratch<Scalar>(length);
+    const auto by_jacobi = [=] {
+        require(pick<Scalar>(cusolverDnSgesvdjBatched, cusolverDnDgesvdjBatched)(
+            solver_.get(), CUSOLVER_EIG_MODE_VECTOR, m, n, a, m, values, u, m, v, n, work, length,
+            at<int>(results[3]), settings, count_));
+    };
+    routines_.push_back({"cuSOLVER gesvdjBatched", by_jacobi, results});
+}
+
 VendorPeers::VendorPeers(const demo::Job& job)
-    : size_(job.operand(0).type.rows),
+    : rows_(job.operand(0).type.rows),
+      size_(job.operand(0).type.cols),
       count_(static_cast<int>(job.count())),
       array_bytes_(aligned(job.count() * job.operand(0).type.bytes())),
       info_bytes_(aligned(job.count() * sizeof(int))),
       block_(demo::allocate_on_device(block_bytes())),
       stream_(pipeline::make_stream(0)) {
-    demo::copy_bytes(at<std::byte>(input_offset(0)), job.operand(0).data,
-                     job.count() * job.operand(0).type.bytes());
+    cublasHandle_t blas = nullptr;
+    require(cublasCreate(&blas));
+    blas_.reset(blas);
+    require(cublasSetStream(blas, stream()));
+    constexpr std::size_t workspace_bytes = std::size_t{32} << 20;
+    require(cublasSetWorkspace(blas, scratch<std::byte>(workspace_bytes), workspace_bytes));
+    cusolverDnHandle_t solver = nullptr;
+    require(cusolverDnCreate(&solver));
+    solver_.reset(solver);
+    require(cusolverDnSetStream(solver, stream()));
+
+    upload(job);
     const std::string_view operation = job.operation().name;
     const bool is_float = job.operand(0).type.scalar == ScalarType::float32;
     if (operation == "eigh") {
-        is_float ? add_eigensolvers<float>() : add_eigensolvers<double>();
+        is_float ? add_eigensolvers<float, float>(input_offset(1))
+                 : add_eigensolvers<double, double>(input_offset(1));
+    } else if (operation == "eigh_transform") {
+        add_eigensolvers<cuComplex, float>(input_offset(2));
+        add_products_after_eigensolvers();
+    } else if (operation.substr(0, 3) == "svd") {
+        is_float ? add_svd<float>() : add_svd<double>();
     } else {
         is_float ? add_solvers<float>(operation) : add_solvers<double>(operation);
+    }
+}
+
+void VendorPeers::upload(const demo::Job& job) const {
+    demo::copy_bytes(at<std::byte>(input_offset(0)), job.operand(0).data,
+                     job.count() * job.operand(0).type.bytes());
+}
+
+void VendorPeers::download(const Routine& routine, const demo::Job& job) const {
+    const std::size_t inputs = input_forms(job.operation().name).size();
+    for (std::size_t i = 0; i + 1 < routine.results.size(); ++i) {
+        const ArrayView output = job.operand(inputs + i);
+        demo::copy_bytes(output.data, at<std::byte>(routine.results[i]),
+                         job.count() * output.type.bytes());
     }
 }
 

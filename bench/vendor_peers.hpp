@@ -11,8 +11,9 @@
 
 namespace sprat::bench {
 
-/// The device holds [info | spare | A | B | info], so that each routine's inputs go up in
-/// one copy, and its results and status come down in one, whether or not it works in place.
+/// The device holds [info | spare | A | B | room for more results], so that each routine's inputs
+/// go up in one copy, and its results and status come down in one, whether or not it works in
+/// place.
 class VendorPeers {
 public:
     struct Routine {
@@ -29,8 +30,12 @@ public:
     /// matinvBatched twice, from A and back to it.
     void enqueue_two_inversions() const { two_inversions_(); }
 
+    /// Of A, which some routines destroy.
+    void upload(const demo::Job& job) const;
+    void download(const Routine& routine, const demo::Job& job) const;
+
     std::byte* device_block() const { return block_.get(); }
-    std::size_t block_bytes() const { return 2 * info_bytes_ + 3 * array_bytes_; }
+    std::size_t block_bytes() const { return 2 * info_bytes_ + 5 * array_bytes_; }
     std::size_t input_offset(std::size_t index) const {
         return info_bytes_ + (1 + index) * array_bytes_;
     }
@@ -38,8 +43,11 @@ public:
 private:
     template <class Scalar>
     void add_solvers(std::string_view operation);
+    template <class Scalar, class Real>
+    void add_eigensolvers(std::size_t values_offset);
+    void add_products_after_eigensolvers();
     template <class Scalar>
-    void add_eigensolvers();
+    void add_svd();
     template <class T>
     T* at(std::size_t offset) const {
         return reinterpret_cast<T*>(block_.get() + offset);
@@ -49,6 +57,7 @@ private:
     template <class Scalar>
     Scalar** pointers_to(Scalar* matrices);
 
+    int rows_;
     int size_;
     int count_;
     std::size_t array_bytes_;
@@ -59,6 +68,7 @@ private:
     pipeline::Owner<cublasHandle_t, cublasDestroy> blas_;
     pipeline::Owner<cusolverDnHandle_t, cusolverDnDestroy> solver_;
     pipeline::Owner<syevjInfo_t, cusolverDnDestroySyevjInfo> jacobi_settings_;
+    pipeline::Owner<gesvdjInfo_t, cusolverDnDestroyGesvdjInfo> svd_settings_;
     std::vector<Routine> routines_;
     std::function<void()> two_inversions_;
 };

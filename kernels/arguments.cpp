@@ -24,7 +24,8 @@ struct Axis {
 
 /// Rows, columns and items, by increasing stride.
 std::array<Axis, 3> sorted_axes(const ArrayView& view) {
-    std::array<Axis, 3> axes{Axis{view.type.cols, view.col_step}, Axis{view.type.rows, view.row_step},
+    std::array<Axis, 3> axes{Axis{view.type.cols, view.col_step},
+                             Axis{view.type.rows, view.row_step},
                              Axis{static_cast<std::intptr_t>(view.extent), view.item_step}};
     if (view.packing != Packing::none) {
         axes[0].size = view.type.rows * (view.type.rows + 1) / 2;
@@ -38,7 +39,8 @@ std::array<Axis, 3> sorted_axes(const ArrayView& view) {
 
 template <class Item>
 Footprint footprint_of_span(Span<Item> items) {
-    return {reinterpret_cast<std::intptr_t>(items.data()), static_cast<std::intptr_t>(items.size() * sizeof(Item)), 0, items.empty() ? 0 : 1};
+    return {reinterpret_cast<std::intptr_t>(items.data()),
+            static_cast<std::intptr_t>(items.size() * sizeof(Item)), 0, items.empty() ? 0 : 1};
 }
 
 Footprint footprint(const ArrayView& view) {
@@ -73,8 +75,9 @@ bool overlaps_itself(const ArrayView& view) {
 }
 
 bool are_identical(const ArrayView& a, const ArrayView& b) {
-    return a.data == b.data && a.type == b.type && a.item_step == b.item_step && a.packing == b.packing &&
-           !a.is_gathered && !b.is_gathered && (a.type.rows == 1 || a.row_step == b.row_step) &&
+    return a.data == b.data && a.type == b.type && a.item_step == b.item_step &&
+           a.packing == b.packing && !a.is_gathered && !b.is_gathered &&
+           (a.type.rows == 1 || a.row_step == b.row_step) &&
            (a.type.cols == 1 || a.col_step == b.col_step);
 }
 
@@ -95,9 +98,10 @@ void check_overlaps(const Operation& operation, Span<const ArrayView> views, Spa
         if (overlaps_itself(views[i])) refuse(i, "itself");
         for (std::size_t j = 0; j < views.size(); ++j) {
             const Operand& other = operation.operands[j];
-            const bool in_place = role == Role::output && other.role < Role::state && are_identical(views[i], views[j]);
+            const bool in_place = role == Role::output && other.role < Role::state &&
+                                  are_identical(views[i], views[j]);
             if ((j != i && !in_place && overlap(footprints[i], footprints[j])) ||
- overlap(footprints[i], footprint_of_span(views[j].indices))) {
+                overlap(footprints[i], footprint_of_span(views[j].indices))) {
                 refuse(i, std::string("'") + other.name + "'");
             }
         }
@@ -108,6 +112,13 @@ void check_overlaps(const Operation& operation, Span<const ArrayView> views, Spa
 
 std::string operand_label(const Operation& operation, const char* name) {
     return std::string(operation.name) + ": operand '" + name + "'";
+}
+
+const void* parameters_for(const Operation& operation, const void* given) {
+    if (given != nullptr) return given;
+    if (operation.parameters.empty())
+        throw Error("the operation has no parameters; get it from operation_of(op)");
+    return operation.parameters.data();
 }
 
 void check_arguments(const Operation& operation, Span<const ArrayView> views, Span<Status> status) {
@@ -126,16 +137,20 @@ void check_arguments(const Operation& operation, Span<const ArrayView> views, Sp
             refuse(" is " + to_string(view.type) + " but must be " + to_string(operand.type));
         }
         if (operand.role == Role::sum) {
-            if (view.count() != 1 || !view.is_dense()) refuse(" is a sum, so it must be one dense, row-major matrix");
+            if (view.count() != 1 || !view.is_dense())
+                refuse(" is a sum, so it must be one dense, row-major matrix");
         } else if (view.count() != status.size()) {
             refuse(" has " + std::to_string(view.count()) + " items but the status array has " +
                    std::to_string(status.size()));
         }
-        if (view.is_gathered && operand.role >= Role::state) refuse(" is written, so it cannot be gathered");
-        if (view.packing != Packing::none && (view.type.rows != view.type.cols || operand.by_column)) {
+        if (view.is_gathered && operand.role >= Role::state)
+            refuse(" is written, so it cannot be gathered");
+        if (view.packing != Packing::none &&
+            (view.type.rows != view.type.cols || operand.by_column)) {
             refuse(" cannot be packed");
         }
-        if ((view.extent > 0 && view.data == nullptr) || (!view.indices.empty() && view.indices.data() == nullptr)) {
+        if ((view.extent > 0 && view.data == nullptr) ||
+            (!view.indices.empty() && view.indices.data() == nullptr)) {
             refuse(" is a null pointer");
         }
         if (reinterpret_cast<std::uintptr_t>(view.data) % view.type.part_bytes() != 0) {
@@ -156,8 +171,14 @@ KernelArguments make_arguments(const Operation& operation, Span<const ArrayView>
         const Operand& operand = operation.operands[i];
         const KernelOperand& compiled = operation.kernel_operands[operand.place];
         Access& access = arguments.operands[operand.place];
-        access = {view.data, view.is_gathered ? view.indices.data() : nullptr, view.extent, view.item_step, 0, view.entries(),
-                  view.is_dense() && view.type == compiled.type && view.extent >= status.size(), compiled.has_unit_padding};
+        access = {view.data,
+                  view.is_gathered ? view.indices.data() : nullptr,
+                  view.extent,
+                  view.item_step,
+                  0,
+                  view.entries(),
+                  view.is_dense() && view.type == compiled.type && view.extent >= status.size(),
+                  compiled.has_unit_padding};
         if (operand.by_column) {
             access.column_step = view.col_step;
             access.entries.cols = 1;

@@ -19,33 +19,72 @@ template <class... Lists>
 using Joined = decltype((Lists{} + ...));
 
 template <class Element, int N>
-using OfSize = List<ops::Invert<Element, N>, ops::InvertMultiply<Element, N, 1>, ops::InvertMultiply<Element, N>,
-                    ops::Multiply<Element, N, N, 1>, ops::Multiply<Element, N>, ops::LogDeterminant<Element, N>,
-                    ops::Cholesky<Element, N>, ops::MahalanobisSquared<Element, N>, ops::Eigh<Element, N>,
-                    ops::EighMap<Element, N>>;
+using Solves =
+    List<ops::Invert<Element, N>, ops::InvertMultiply<Element, N, 1>,
+         ops::InvertMultiply<Element, N>, ops::Cholesky<Element, N>, ops::Eigh<Element, N>>;
 
-/// Their loops are unrolled.
+template <class Element, int N>
+using Products = List<ops::Multiply<Element, N, N, 1>, ops::Multiply<Element, N>,
+                      ops::MahalanobisSquared<Element, N>>;
+
+template <class Element, int N>
+using Spectral =
+    List<ops::EighMap<Element, N>, ops::EighTransform<Element, N>, ops::SvdFull<Element, N>>;
+
+template <class Element, int N>
+using Derived = List<ops::LogDeterminant<Element, N>, ops::Eig<Element, N>, ops::Polar<Element, N>,
+                     ops::PseudoInvert<Element, N>, ops::LeastSquares<Element, N, N, 1>>;
+
+template <class Element, int N>
+using Everything =
+    Joined<Solves<Element, N>, Products<Element, N>, Spectral<Element, N>, Derived<Element, N>>;
+
+// What is used most is unrolled, for speed. The rest is compact, to keep the build short.
+
 template <class Real>
-struct Small {
-    using Ops = Joined<OfSize<Real, 2>, OfSize<Real, 3>, OfSize<Real, 4>,
-                       List<ops::Eigvalsh<Real, 3>, ops::SmallestEigenvector<Real, 3>, ops::Eigvalsh<Real, 4>,
-                            ops::KalmanPredict<Real, 4>, ops::KalmanPredict<Real, 6>, ops::KalmanUpdate<Real, 4, 2>,
-                            ops::KalmanUpdate<Real, 6, 3>>>;
+struct Unrolled {
+    using Ops =
+        Joined<Solves<Real, 2>, Solves<Real, 3>, Solves<Real, 4>, Products<Real, 2>,
+               Products<Real, 3>, Products<Real, 4>,
+               List<ops::Eigvalsh<Real, 3>, ops::SmallestEigenvector<Real, 3>,
+                    ops::EighMap<Real, 3>, ops::SvdFull<Real, 3>, ops::KalmanPredict<Real, 4>,
+                    ops::KalmanPredict<Real, 6>, ops::KalmanUpdate<Real, 4, 2>,
+                    ops::KalmanUpdate<Real, 6, 3>, ops::Eigh<Complex<Real>, 3>>>;
 };
 
-/// On the CPU, their loops are not.
-template <class Real>
-struct Large {
-    using Ops = Joined<OfSize<Real, 6>, OfSize<Real, 8>,
-                       List<ops::KalmanPredict<Real, 8>, ops::KalmanUpdate<Real, 8, 4>, ops::KalmanUpdate<Real, 8, 8>>>;
+/// Unrolled on the GPU, where compact code costs more, and compact on the CPU.
+template <class Real, class Cx = Complex<Real>>
+struct Mixed {
+    using Ops = Joined<Solves<Real, 6>, Solves<Real, 8>, Derived<Real, 3>,
+                       List<ops::SvdFull<Real, 2>, ops::SvdFull<Real, 4>,
+                            ops::NearestRotation<Real, 3>, ops::EighTransform<Real, 3>,
+                            ops::Eig<Real, 4>, ops::Invert<Cx, 3>, ops::EighTransform<Cx, 3>>>;
+};
+
+template <class Real, class Cx = Complex<Real>>
+struct Compact {
+    using Ops =
+        Joined<Products<Real, 6>, Products<Real, 8>, Spectral<Real, 8>, Derived<Real, 8>,
+               List<ops::EighMap<Real, 2>, ops::EighMap<Real, 4>, ops::EighMap<Real, 6>,
+                    ops::EighTransform<Real, 2>, ops::EighTransform<Real, 4>, ops::SvdFull<Real, 6>,
+                    ops::LogDeterminant<Real, 4>, ops::LogDeterminant<Real, 6>, ops::Polar<Real, 4>,
+                    ops::PseudoInvert<Real, 4>, ops::LeastSquares<Real, 4>,
+                    ops::LeastSquares<Real, 8, 8, 8>, ops::NearestRotation<Real, 8>,
+                    ops::KalmanPredict<Real, 8>, ops::KalmanUpdate<Real, 8, 4>,
+                    ops::KalmanUpdate<Real, 8, 8>>,
+               List<ops::Invert<Cx, 2>, ops::Eigh<Cx, 2>, ops::SvdFull<Cx, 3>>, Everything<Cx, 4>,
+               Everything<Cx, 8>>;
 };
 
 // kernels/sources.cmake compiles each of these.
-using SmallFloat = Small<float>;
-using SmallDouble = Small<double>;
-using LargeFloat = Large<float>;
-using LargeDouble = Large<double>;
-using Parts = List<SmallFloat, SmallDouble, LargeFloat, LargeDouble>;
+using UnrolledFloat = Unrolled<float>;
+using UnrolledDouble = Unrolled<double>;
+using MixedFloat = Mixed<float>;
+using MixedDouble = Mixed<double>;
+using CompactFloat = Compact<float>;
+using CompactDouble = Compact<double>;
+using Parts =
+    List<UnrolledFloat, UnrolledDouble, MixedFloat, MixedDouble, CompactFloat, CompactDouble>;
 
 /// `index` counts within the part.
 template <class Part, InstructionSet Set>

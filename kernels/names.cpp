@@ -8,7 +8,8 @@ const char* to_string(ScalarType type) {
 }
 
 std::string to_string(const ItemType& type) {
-    return std::to_string(type.rows) + "x" + std::to_string(type.cols) + " " + to_string(type.scalar);
+    return std::to_string(type.rows) + "x" + std::to_string(type.cols) + " " +
+           to_string(type.scalar);
 }
 
 const char* to_string(Status status) {

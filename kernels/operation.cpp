@@ -8,12 +8,14 @@
 namespace sprat {
 
 bool Operation::has(Role role) const {
-    return std::any_of(operands.begin(), operands.end(), [=](const Operand& operand) { return operand.role == role; });
+    return std::any_of(operands.begin(), operands.end(),
+                       [=](const Operand& operand) { return operand.role == role; });
 }
 
 int Operation::sum_scalars() const {
     std::size_t bytes = 0;
-    for (const Operand& operand : operands) bytes += operand.role == Role::sum ? operand.type.bytes() : 0;
+    for (const Operand& operand : operands)
+        bytes += operand.role == Role::sum ? operand.type.bytes() : 0;
     return static_cast<int>(bytes / sizeof(double));
 }
 
@@ -21,13 +23,15 @@ std::size_t batch::scratch_size(const Operation& operation) {
     return 1 + std::size_t{cuda::max_sum_blocks} * (operation.sum_scalars() + 2);
 }
 
-Operation detail::describe_custom(std::vector<KernelOperand> operands, const CpuKernels& cpu, const void* cuda_kernel) {
+Operation detail::describe_custom(std::vector<KernelOperand> operands, const CpuKernels& cpu,
+                                  const void* cuda_kernel) {
     constexpr std::array<const char*, max_operands> names{"0", "1", "2", "3", "4", "5", "6", "7"};
     Operation operation;
     operation.name = "custom operation";
     for (std::size_t i = 0; i < operands.size(); ++i) {
         ItemType type = operands[i].type;
-        if (operands[i].role == Role::sum) type.scalar = scalar_type(false, is_complex(type.scalar));
+        if (operands[i].role == Role::sum)
+            type.scalar = scalar_type(false, is_complex(type.scalar));
         operation.operands.push_back({names[i], operands[i].role, type, 2, static_cast<int>(i)});
     }
     operation.kernel_operands = std::move(operands);
@@ -37,19 +41,24 @@ Operation detail::describe_custom(std::vector<KernelOperand> operands, const Cpu
 }
 
 void check_map(const Map& map, const ItemType& type) {
-    const double largest = is_single(type.scalar) ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+    const double largest = is_single(type.scalar) ? std::numeric_limits<float>::max()
+                                                  : std::numeric_limits<double>::max();
     const auto is_usable = [=](double value) { return std::abs(value) <= largest; };
-    if (!is_usable(map.absolute_floor) || !is_usable(map.relative_floor) || map.absolute_floor < 0 || map.relative_floor < 0) {
+    if (!is_usable(map.absolute_floor) || !is_usable(map.relative_floor) ||
+        map.absolute_floor < 0 || map.relative_floor < 0) {
         throw Error("eigh_map: a floor must be finite and not negative");
     }
     if (map.kind != Map::Kind::replace) return;
-    if (map.spectrum_size != type.rows || !std::all_of(map.spectrum, map.spectrum + type.rows, is_usable)) {
-        throw Error("eigh_map: replace needs " + std::to_string(type.rows) + " finite values, one for each eigenvalue");
+    if (map.spectrum_size != type.rows ||
+        !std::all_of(map.spectrum, map.spectrum + type.rows, is_usable)) {
+        throw Error("eigh_map: replace needs " + std::to_string(type.rows) +
+                    " finite values, one for each eigenvalue");
     }
 }
 
 void set_map(Operation& operation, const Map& map) {
-    if (operation.name != std::string_view("eigh_map")) throw Error(std::string(operation.name) + " takes no map");
+    if (operation.name != std::string_view("eigh_map"))
+        throw Error(std::string(operation.name) + " takes no map");
     check_map(map, operation.operands[0].type);
     std::memcpy(operation.parameters.data() + offsetof(ops::Parameters, map), &map, sizeof map);
 }
@@ -57,7 +66,9 @@ void set_map(Operation& operation, const Map& map) {
 ArrayView block_of(ArrayView view, int row, int col, int height, int width) {
     if (view.packing != Packing::none) throw Error("a packed view has no blocks");
     if (view.data != nullptr) {
-        view.data = static_cast<std::byte*>(view.data) + view.entries().offset(row, col) * static_cast<std::ptrdiff_t>(view.type.part_bytes());
+        view.data =
+            static_cast<std::byte*>(view.data) +
+            view.entries().offset(row, col) * static_cast<std::ptrdiff_t>(view.type.part_bytes());
     }
     view.type = {view.type.scalar, height, width};
     return view;

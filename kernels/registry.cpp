@@ -18,7 +18,8 @@ using Sizes = std::map<char, int>;
 template <class Items, class Format>
 std::string joined(const Items& items, const char* separator, Format format) {
     std::string text;
-    for (const auto& item : items) text += (text.empty() ? "" : separator) + std::string(format(item));
+    for (const auto& item : items)
+        text += (text.empty() ? "" : separator) + std::string(format(item));
     return text;
 }
 
@@ -48,12 +49,13 @@ std::optional<Sizes> bind_sizes(const Form& form, const std::vector<ItemType>& i
             }
         }
     }
+    if (sizes.count('m') > 0) sizes['k'] = std::min(sizes['m'], sizes['n']);
     return sizes;
 }
 
 /// The operation that `kernel` gives for these inputs, if they fit in it.
-std::optional<Operation> fit(const Form& form, const std::vector<ItemType>& inputs, const Sizes& sizes,
-                             const Operation& kernel) {
+std::optional<Operation> fit(const Form& form, const std::vector<ItemType>& inputs,
+                             const Sizes& sizes, const Operation& kernel) {
     const bool is_superset = kernel.name == form.superset;
     if (!is_superset && kernel.name != std::string_view(form.name)) return std::nullopt;
     Operation operation = kernel;
@@ -63,14 +65,16 @@ std::optional<Operation> fit(const Form& form, const std::vector<ItemType>& inpu
         const int place = is_superset ? form.places[i] : static_cast<int>(i);
         KernelOperand& compiled = operation.kernel_operands[place];
         compiled.has_unit_padding = wanted.has_unit_padding;
-        const ItemType type{compiled.type.scalar, sizes.at(letter(wanted, 0)), sizes.at(letter(wanted, 1))};
+        const ItemType type{compiled.type.scalar, sizes.at(letter(wanted, 0)),
+                            sizes.at(letter(wanted, 1))};
         const bool by_column = letter(wanted, 1) == 'c' && type.cols > 1 && compiled.type.cols == 1;
         if (type.rows > compiled.type.rows || (type.cols > compiled.type.cols && !by_column) ||
             (i < inputs.size() && type != inputs[i])) {
             return std::nullopt;
         }
         if (by_column) operation.columns = type.cols;
-        operation.operands.push_back({wanted.name, compiled.role, type, static_cast<int>(wanted.shape.size()), place, by_column});
+        operation.operands.push_back({wanted.name, compiled.role, type,
+                                      static_cast<int>(wanted.shape.size()), place, by_column});
     }
     return operation;
 }
@@ -94,12 +98,16 @@ std::size_t cost(const Operation& operation) {
     }
     const bool has_columns = letter(wanted[wanted.size() - 1], 1) == 'c';
     throw Error(std::string(form.name) + " cannot take " +
-                joined(inputs, " with ", [](const ItemType& type) { return to_string(type); }) + "; it takes " +
-                joined(wanted, " with ", [](const OperandForm& operand) {
-                    return std::string(operand.name) + " (" + letter(operand, 0) + "x" + letter(operand, 1) + ")";
-                }) +
-                " in sizes 1 to " + std::to_string(max_size) + (has_columns ? " and with 1 to 64 columns c" : "") +
-                ", as " + joined(types, ", ", [](ScalarType type) { return to_string(type); }));
+                joined(inputs, " with ", [](const ItemType& type) { return to_string(type); }) +
+                "; it takes " +
+                joined(wanted, " with ",
+                       [](const OperandForm& operand) {
+                           return std::string(operand.name) + " (" + letter(operand, 0) + "x" +
+                                  letter(operand, 1) + ")";
+                       }) +
+                " in sizes 1 to " + std::to_string(max_size) +
+                (has_columns ? " and with 1 to 64 columns c" : "") + ", as " +
+                joined(types, ", ", [](ScalarType type) { return to_string(type); }));
 }
 
 }  // namespace

@@ -25,17 +25,24 @@ function(sprat_add_kernels name part source)
   target_sources(sprat PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
-# The parts of kernels/builtins.hpp.
-foreach(part LargeDouble LargeFloat SmallDouble SmallFloat)
+# The parts of kernels/builtins.hpp. Sanitizer builds are compact throughout, and so is the x86
+# baseline, which few machines still need.
+foreach(part UnrolledDouble UnrolledFloat CompactDouble CompactFloat MixedDouble MixedFloat)
+  set(targets ${instruction_sets})
   if(SPRAT_CUDA)
-    sprat_add_kernels(cuda ${part} kernels/cuda/builtins.cu)
+    list(PREPEND targets cuda)
   endif()
-  set(loops "")
-  if(part MATCHES Large OR CMAKE_CXX_FLAGS MATCHES -fsanitize)
-    set(loops -DSPRAT_ROLLED_LOOPS)
-  endif()
-  foreach(name IN LISTS instruction_sets)
-    sprat_add_kernels(${name} ${part} kernels/cpu/builtins.cpp -DSPRAT_TABLE=${name} ${${name}_flags} ${loops})
+  foreach(name IN LISTS targets)
+    set(flags -DSPRAT_TABLE=${name} ${${name}_flags})
+    if(part MATCHES Compact OR (part MATCHES Mixed AND NOT name STREQUAL cuda) OR
+       (name STREQUAL baseline AND baseline_flags) OR CMAKE_CXX_FLAGS MATCHES -fsanitize)
+      list(APPEND flags -DSPRAT_COMPACT_CODE)
+    endif()
+    if(name STREQUAL cuda)
+      sprat_add_kernels(${name} ${part} kernels/cuda/builtins.cu ${flags})
+    else()
+      sprat_add_kernels(${name} ${part} kernels/cpu/builtins.cpp ${flags})
+    endif()
   endforeach()
 endforeach()
 

@@ -93,7 +93,8 @@ Reply Core::wait_for_slot(Lock& lock, Duration timeout, int& slot) {
 
 Reply Core::take_slot(Lock& lock, Duration timeout, int& slot) {
     if (refusal() != Reply::ok) return refusal();
-    if (options_.when_full == WhenFull::drop_oldest && free_slots_.empty() && has_outcome_room() && dequeued_ < accepted_) {
+    if (options_.when_full == WhenFull::drop_oldest && free_slots_.empty() && has_outcome_room() &&
+        dequeued_ < accepted_) {
         ++dequeued_;
         finish(record_in(queued_.pop()), Outcome::dropped);
         for_worker_.notify();
@@ -152,23 +153,28 @@ Reply Core::accept(RuntimeFrame& frame, std::uint64_t* claimed) {
 
 Reply Core::submit(RuntimeFrame& frame) {
     pool_[frame.lease_.slot()].header->filled.store(static_cast<std::uint32_t>(frame.count_),
-                                             std::memory_order_release);
+                                                    std::memory_order_release);
     const Lock held = lock();
     return accept(frame, nullptr);
 }
 
 bool Core::may_overlap_copy(const FrameInputs& inputs) const {
-    // A frame that may be dropped must be whole when it is accepted. If its inputs come too late the
-    // GPU runs a frame again, which must be harmless.
-    if (options_.when_full == WhenFull::drop_oldest || options_.drop_overdue || operation_.columns > 1) return false;
-    const auto is_per_frame = [](const Operand& operand) { return operand.role == Role::input || operand.role == Role::output; };
+    // A frame that may be dropped must be whole when it is accepted. If its inputs come too late
+    // the GPU runs a frame again, which must be harmless.
+    if (options_.when_full == WhenFull::drop_oldest || options_.drop_overdue ||
+        operation_.columns > 1)
+        return false;
+    const auto is_per_frame = [](const Operand& operand) {
+        return operand.role == Role::input || operand.role == Role::output;
+    };
     std::size_t bytes = 0;
     for (const ArrayView& view : inputs.views) {
         if (view.is_gathered) return false;
         bytes += inputs.count * view.type.bytes();
     }
     return std::all_of(operation_.operands.begin(), operation_.operands.end(), is_per_frame) &&
-           inputs.count > piece_granule && inputs.count <= max_overlapped_items && bytes <= max_overlapped_bytes;
+           inputs.count > piece_granule && inputs.count <= max_overlapped_items &&
+           bytes <= max_overlapped_bytes;
 }
 
 Reply Core::submit(const FrameInputs& inputs, const FrameOptions& options, std::uint64_t* claimed) {
@@ -181,7 +187,8 @@ Reply Core::submit(const FrameInputs& inputs, const FrameOptions& options, std::
     if (!frame) return frame.reply();
     const TraceRange range("sprat copy in");
     const Slot& slot = pool_[frame.lease_.slot()];
-    if (inputs.parameters != nullptr) std::memcpy(slot.parameters, inputs.parameters, operation_.parameters.size());
+    if (inputs.parameters != nullptr)
+        std::memcpy(slot.parameters, inputs.parameters, operation_.parameters.size());
 
     // An idle back end starts first and follows the copy, which hides its launch and its reads.
     if (may_overlap_copy(inputs)) {

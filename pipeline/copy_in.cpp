@@ -31,7 +31,8 @@ void copy_past_cache(std::byte* target, const std::byte* source, std::size_t byt
 void mark_bad_indices(const ArrayView& view, const Slot& slot) {
     const Access access{view.data, view.indices.data(), view.extent, 0, 0, {}, false, false};
     for (std::size_t item = 0; item < view.count(); ++item) {
-        if (Status why = Status::ok; access.locate(item, why) < 0) slot.mark(item, view.count(), why);
+        if (Status why = Status::ok; access.locate(item, why) < 0)
+            slot.mark(item, view.count(), why);
     }
 }
 
@@ -39,7 +40,8 @@ void mark_bad_indices(const ArrayView& view, const Slot& slot) {
 
 bool is_on_host(const ArrayView& view) {
     return view.memory == Memory::host && view.indices.memory() == Memory::host &&
-           (view.extent == 0 || view.data != nullptr) && (view.indices.empty() || view.indices.data() != nullptr);
+           (view.extent == 0 || view.data != nullptr) &&
+           (view.indices.empty() || view.indices.data() != nullptr);
 }
 
 Reply check_inputs(const Operation& operation, const FrameInputs& inputs) {
@@ -51,12 +53,13 @@ Reply check_inputs(const Operation& operation, const FrameInputs& inputs) {
         if (!is_on_host(*view++)) return Reply::not_host_memory;
     }
     if (view != inputs.views.end()) return Reply::shape_mismatch;
-    if (inputs.indices.size() != (operation.has(Role::indexed) ? inputs.count : 0)) return Reply::count_mismatch;
+    if (inputs.indices.size() != (operation.has(Role::indexed) ? inputs.count : 0))
+        return Reply::count_mismatch;
     return is_on_host(gather({}, inputs.indices)) ? Reply::ok : Reply::not_host_memory;
 }
 
-void copy_in(const Operation& operation, const FrameInputs& inputs, const Slot& slot, std::size_t begin,
-             std::size_t end, Backend reader) {
+void copy_in(const Operation& operation, const FrameInputs& inputs, const Slot& slot,
+             std::size_t begin, std::size_t end, Backend reader) {
     const ArrayView* view = inputs.views.begin();
     for (std::size_t i = 0; i < slot.operands.size(); ++i) {
         if (operation.operands[i].role != Role::input) continue;
@@ -66,12 +69,14 @@ void copy_in(const Operation& operation, const FrameInputs& inputs, const Slot& 
     if (slot.indices != nullptr) {
         static_assert(sizeof(float) == sizeof(std::int32_t));
         const ItemType same_size{ScalarType::float32, 1, 1};
-        copy_items(ArrayView::dense(inputs.indices.data(), inputs.count, same_size, Memory::host), slot.indices, begin, end, reader);
+        copy_items(ArrayView::dense(inputs.indices.data(), inputs.count, same_size, Memory::host),
+                   slot.indices, begin, end, reader);
     }
     finish_copies();
 }
 
-void copy_items(const ArrayView& source, void* target, std::size_t begin, std::size_t end, Backend reader) {
+void copy_items(const ArrayView& source, void* target, std::size_t begin, std::size_t end,
+                Backend reader) {
     if (begin == end) return;
     const std::size_t item_bytes = source.type.bytes();
     const auto copy = [&](std::size_t first, const std::byte* items, std::size_t count) {
@@ -79,13 +84,16 @@ void copy_items(const ArrayView& source, void* target, std::size_t begin, std::s
         if (reader == Backend::cuda) return copy_past_cache(to, items, count * item_bytes);
         std::memcpy(to, items, count * item_bytes);
     };
-    if (source.is_dense()) return copy(begin, static_cast<const std::byte*>(source.data) + begin * item_bytes, end - begin);
+    if (source.is_dense())
+        return copy(begin, static_cast<const std::byte*>(source.data) + begin * item_bytes,
+                    end - begin);
 
     // For the GPU, items are packed in the cache and then streamed past it.
     alignas(64) std::array<std::byte, 16 << 10> buffer;
     const std::size_t step = buffer.size() / item_bytes / 16 * 16;
     if (reader != Backend::cuda || step == 0 || source.is_gathered) {
-        return pack(source, begin, end - begin, static_cast<std::byte*>(target) + begin * item_bytes);
+        return pack(source, begin, end - begin,
+                    static_cast<std::byte*>(target) + begin * item_bytes);
     }
     for (std::size_t first = begin; first < end; first += step) {
         const std::size_t count = std::min(step, end - first);

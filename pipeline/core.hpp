@@ -40,7 +40,8 @@ public:
     RuntimeFrame acquire(std::size_t count, const FrameOptions& options, bool may_wait);
     Reply submit(RuntimeFrame& frame);
     /// With `claimed`, the frame is kept from `poll` and its sequence number is written there.
-    Reply submit(const FrameInputs& inputs, const FrameOptions& options, std::uint64_t* claimed = nullptr);
+    Reply submit(const FrameInputs& inputs, const FrameOptions& options,
+                 std::uint64_t* claimed = nullptr);
     void release(int slot);
 
     // delivery.cpp

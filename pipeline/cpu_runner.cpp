@@ -8,11 +8,14 @@ namespace {
 class CpuRunner final : public Runner {
 public:
     CpuRunner(const Operation& operation, const SlotPool& pool, const PipelineOptions& options)
-        : operation_(operation), where_{options.cpu_threads}, memory_(Residents::bytes(operation, options)),
+        : operation_(operation),
+          where_{options.cpu_threads},
+          memory_(Residents::bytes(operation, options)),
           residents_(operation, options, memory_.data()) {
         // Pages the code in, and starts OpenMP's threads.
         const std::size_t count = std::min(pool.capacity(), warm_up_items);
-        cpu::run(where_, operation_, residents_.arguments(pool[0], count), pool[0].parameters, 0, count);
+        cpu::run(where_, operation_, residents_.arguments(pool[0], count), pool[0].parameters, 0,
+                 count);
     }
 
     Backend backend() const override { return Backend::cpu; }
@@ -39,7 +42,9 @@ public:
     }
 
     Residents& residents() override { return residents_; }
-    void copy(void* target, const void* source, std::size_t bytes) override { std::memcpy(target, source, bytes); }
+    void copy(void* target, const void* source, std::size_t bytes) override {
+        std::memcpy(target, source, bytes);
+    }
 
 private:
     static constexpr std::size_t warm_up_items = 4096;

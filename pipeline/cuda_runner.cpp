@@ -46,7 +46,9 @@ public:
           mapped_slots_(map_to_gpu(pool.pages().data(), pool.pages().size())),
           mapped_reports_(map_to_gpu(reports_.data(), reports_.size())),
           stream_(make_stream(options.stream_priority)),
-          scratch_(allocate_zeros(operation.has(Role::sum) ? batch::scratch_size(operation) * sizeof(double) : 0, stream_.get())),
+          scratch_(allocate_zeros(
+              operation.has(Role::sum) ? batch::scratch_size(operation) * sizeof(double) : 0,
+              stream_.get())),
           resident_memory_(allocate_zeros(Residents::bytes(operation, options), stream_.get())),
           residents_(operation, options, resident_memory_.get()) {
         auto* reports = reinterpret_cast<BlockReport*>(reports_.data());
@@ -55,10 +57,12 @@ public:
             Slot mapped = carve_slot(as_mapped, operation, pool.capacity(), slot.number);
             mapped.header = slot.header;
             const KernelArguments arguments = residents_.arguments(mapped, pool.capacity());
-            const cuda::LaunchContext filled{static_cast<double*>(scratch_.get()), nullptr, 1, on_gpu(reports), nullptr};
+            const cuda::LaunchContext filled{static_cast<double*>(scratch_.get()), nullptr, 1,
+                                             on_gpu(reports), nullptr};
             cuda::LaunchContext filling = filled;
             filling.arrivals = mapped.arrivals;
-            launches_.push_back({mapped, {operation, arguments, filled}, {operation, arguments, filling}, reports});
+            launches_.push_back(
+                {mapped, {operation, arguments, filled}, {operation, arguments, filling}, reports});
             reports += reports_per_slot_;
             warm_up(slot, pool.capacity());
         }
@@ -97,7 +101,8 @@ public:
                 launch.has_starved = true;
             } else {
                 const std::uint32_t tally = report - BlockReport::done;
-                launch.counts += {tally % BlockReport::one_skipped, tally / BlockReport::one_skipped};
+                launch.counts +=
+                    {tally % BlockReport::one_skipped, tally / BlockReport::one_skipped};
             }
         }
         if (!launch.has_starved) return launch.counts;
@@ -125,9 +130,11 @@ private:
     void warm_up(const Slot& slot, std::size_t capacity) {
         SlotLaunch& launch = launches_[slot.number];
         slot.announce(0, capacity);
-        launch.while_filling.launch(residents_.arguments(launch.mapped, 1), slot.parameters, stream_.get());
+        launch.while_filling.launch(residents_.arguments(launch.mapped, 1), slot.parameters,
+                                    stream_.get());
         for (const std::size_t count : {std::size_t{1}, capacity}) {
-            launch.when_filled.launch(residents_.arguments(launch.mapped, count), slot.parameters, stream_.get());
+            launch.when_filled.launch(residents_.arguments(launch.mapped, count), slot.parameters,
+                                      stream_.get());
         }
         check_health();
         check(cudaStreamSynchronize(stream_.get()), "warming up");

@@ -17,8 +17,12 @@ bool are_equal(const KernelArguments& a, const KernelArguments& b) {
 }  // namespace
 
 // The node API, since another thread's device-wide sync would break a stream capture.
-FrameGraph::FrameGraph(const Operation& operation, const KernelArguments& arguments, const cuda::LaunchContext& context)
-    : operation_(operation), arguments_(arguments), context_(context), parameters_(operation.parameters) {
+FrameGraph::FrameGraph(const Operation& operation, const KernelArguments& arguments,
+                       const cuda::LaunchContext& context)
+    : operation_(operation),
+      arguments_(arguments),
+      context_(context),
+      parameters_(operation.parameters) {
     cudaGraph_t graph = nullptr;
     check(cudaGraphCreate(&graph, 0), "creating a graph");
     graph_.reset(graph);
@@ -29,14 +33,17 @@ FrameGraph::FrameGraph(const Operation& operation, const KernelArguments& argume
     executable_.reset(executable);
 }
 
-void FrameGraph::launch(const KernelArguments& arguments, const std::byte* parameters, cudaStream_t stream) {
+void FrameGraph::launch(const KernelArguments& arguments, const std::byte* parameters,
+                        cudaStream_t stream) {
     const RuntimeGuard guard;
     guard.require_runtime();
-    if (!are_equal(arguments, arguments_) || !std::equal(parameters_.begin(), parameters_.end(), parameters)) {
+    if (!are_equal(arguments, arguments_) ||
+        !std::equal(parameters_.begin(), parameters_.end(), parameters)) {
         arguments_ = arguments;
         std::copy_n(parameters, parameters_.size(), parameters_.begin());
         const cudaKernelNodeParams node = describe_node();
-        check(cudaGraphExecKernelNodeSetParams(executable_.get(), node_, &node), "updating a frame's graph");
+        check(cudaGraphExecKernelNodeSetParams(executable_.get(), node_, &node),
+              "updating a frame's graph");
     }
     check(cudaGraphLaunch(executable_.get(), stream), "launching a frame");
 }

@@ -7,7 +7,8 @@ namespace sprat::pipeline {
 /// A graph of one kernel node. A launch whose arguments differ from the last updates the node.
 class FrameGraph {
 public:
-    FrameGraph(const Operation& operation, const KernelArguments& arguments, const cuda::LaunchContext& context);
+    FrameGraph(const Operation& operation, const KernelArguments& arguments,
+               const cuda::LaunchContext& context);
 
     void launch(const KernelArguments& arguments, const std::byte* parameters, cudaStream_t stream);
 

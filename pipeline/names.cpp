@@ -13,7 +13,8 @@ const char* describe(Reply reply) {
         case Reply::backend_failed: return "the back end has failed; fault() says how";
         case Reply::over_capacity: return "there are more items than the pipeline's capacity";
         case Reply::count_mismatch: return "the inputs differ in their number of items";
-        case Reply::shape_mismatch: return "the views' shapes, types or kinds do not suit the operation";
+        case Reply::shape_mismatch:
+            return "the views' shapes, types or kinds do not suit the operation";
         case Reply::not_host_memory: return "an input is null or in device memory, not host memory";
         case Reply::empty_frame: return "the frame has no slot: it was submitted or moved already";
         case Reply::has_callback: return "poll and process need a pipeline without a callback";

@@ -9,15 +9,19 @@ std::size_t Residents::bytes(const Operation& operation, const PipelineOptions& 
 }
 
 std::size_t Residents::capacity(const Operand& operand, const PipelineOptions& options) {
-    return operand.role == Role::indexed ? options.indexed_capacity.value_or(options.capacity) : options.capacity;
+    return operand.role == Role::indexed ? options.indexed_capacity.value_or(options.capacity)
+                                         : options.capacity;
 }
 
-Residents::Residents(const Operation& operation, const PipelineOptions& options, void* memory) : operation_(operation) {
+Residents::Residents(const Operation& operation, const PipelineOptions& options, void* memory)
+    : operation_(operation) {
     Carver carver(static_cast<std::byte*>(memory));
     for (std::size_t i = 0; i < operation.operands.size(); ++i) {
         const Operand& operand = operation.operands[i];
         if (!stays(operand.role)) continue;
-        arrays_[i] = ArrayView::dense(carver.take(capacity(operand, options) * operand.type.bytes()), 0, operand.type, Memory::device);
+        arrays_[i] =
+            ArrayView::dense(carver.take(capacity(operand, options) * operand.type.bytes()), 0,
+                             operand.type, Memory::device);
     }
     bytes_ = carver.used();
 }
@@ -29,8 +33,9 @@ KernelArguments Residents::arguments(const Slot& slot, std::size_t count) const 
         views[i] = stays(role) ? arrays_[i] : slot.operands[i];
         if (role == Role::indexed) views[i] = gather(views[i], {slot.indices, count, Memory::host});
     }
-    KernelArguments result = make_arguments(operation_, {views.data(), slot.operands.size(), Memory::host},
-                                            {slot.status, count, Memory::host});
+    KernelArguments result =
+        make_arguments(operation_, {views.data(), slot.operands.size(), Memory::host},
+                       {slot.status, count, Memory::host});
     result.has_marks = slot.header->has_marks;
     return result;
 }

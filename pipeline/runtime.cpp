@@ -21,7 +21,8 @@ Lease::~Lease() {
 ArrayView Lease::operand(int index, std::size_t count) const {
     if (!core_) return {};
     ArrayView view = core_->pool()[slot_].operands.at(index);
-    if (core_->operation().operands[index].role != Role::sum) view.extent = std::min(view.extent, count);
+    if (core_->operation().operands[index].role != Role::sum)
+        view.extent = std::min(view.extent, count);
     return view;
 }
 
@@ -39,7 +40,9 @@ Span<std::int32_t> RuntimeFrame::indices() const {
     return {data, data != nullptr ? count_ : 0, Memory::host};
 }
 
-void* RuntimeFrame::parameters() const { return *this ? lease_.core()->pool()[lease_.slot()].parameters : nullptr; }
+void* RuntimeFrame::parameters() const {
+    return *this ? lease_.core()->pool()[lease_.slot()].parameters : nullptr;
+}
 
 void RuntimeFrame::skip(std::size_t item) const {
     if (item < count()) lease_.core()->pool()[lease_.slot()].mark(item, count_, Status::skipped);
@@ -71,7 +74,9 @@ RuntimeResult PipelineBase::process(const FrameInputs& inputs, const FrameOption
     return Share(core_)->process(inputs, frame);
 }
 
-Reply PipelineBase::transfer(const pipeline::Transfer& request) { return Share(core_)->transfer(request); }
+Reply PipelineBase::transfer(const pipeline::Transfer& request) {
+    return Share(core_)->transfer(request);
+}
 
 RuntimeResult PipelineBase::poll(Duration timeout) { return Share(core_)->poll(timeout); }
 Reply PipelineBase::flush(Duration timeout) { return Share(core_)->flush(timeout); }

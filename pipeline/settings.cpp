@@ -5,6 +5,7 @@
 
 #include <system_error>
 
+#include "kernels/arguments.hpp"
 #include "kernels/cpu/dispatch.hpp"
 
 namespace sprat::pipeline {
@@ -35,9 +36,11 @@ void set_affinity(pthread_t thread, const std::vector<int>& cores) {
 
 }  // namespace
 
-PipelineOptions checked(const PipelineOptions& options, const Operation& operation, bool has_callback) {
+PipelineOptions checked(const PipelineOptions& options, const Operation& operation,
+                        bool has_callback) {
     require_range<std::size_t>("capacity", options.capacity, 1, PipelineOptions::max_capacity);
-    require_range<std::size_t>("indexed_capacity", options.indexed_capacity.value_or(1), 1, INT32_MAX);
+    require_range<std::size_t>("indexed_capacity", options.indexed_capacity.value_or(1), 1,
+                               INT32_MAX);
     require_range("depth", options.depth, 1, PipelineOptions::max_depth);
     require_range("realtime_priority", options.realtime_priority, 0, max_realtime_priority);
     for (const int core : options.cpu_affinity) {
@@ -52,10 +55,11 @@ PipelineOptions checked(const PipelineOptions& options, const Operation& operati
         throw Error("drop_oldest needs a depth of at least 3, not " +
                     std::to_string(options.depth));
     }
-    if (operation.has(Role::state) && (options.when_full == WhenFull::drop_oldest || options.drop_overdue)) {
+    if (operation.has(Role::state) &&
+        (options.when_full == WhenFull::drop_oldest || options.drop_overdue)) {
         throw Error("this operation updates state, so it cannot take drop_oldest or drop_overdue");
     }
-    if (operation.parameters.empty()) throw Error("the operation has no parameters; get it from operation_of(op)");
+    parameters_for(operation, nullptr);
     if (has_callback && options.on_ready) {
         throw Error("on_ready is for a pipeline that is polled, but this one has a callback");
     }

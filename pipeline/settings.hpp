@@ -7,7 +7,8 @@
 namespace sprat::pipeline {
 
 /// Returns `options`, or throws `Error` naming the first bad setting.
-PipelineOptions checked(const PipelineOptions& options, const Operation& operation, bool has_callback);
+PipelineOptions checked(const PipelineOptions& options, const Operation& operation,
+                        bool has_callback);
 
 /// Gives a thread its name and the affinity asked for; and the real-time priority, plus `boost`.
 /// Throws `Error` if the system refuses any of it.

@@ -10,7 +10,6 @@
 #include <system_error>
 #include <utility>
 
-
 namespace sprat::pipeline {
 namespace {
 
@@ -35,8 +34,11 @@ Slot carve_slot(Carver& memory, const Operation& operation, std::size_t capacity
     slot.status = memory.take<Status>(capacity);
     if (operation.has(Role::indexed)) slot.indices = memory.take<std::int32_t>(capacity);
     for (const Operand& operand : operation.operands) {
-        const std::size_t count = stays(operand.role) ? 0 : operand.role == Role::sum ? 1 : capacity;
-        slot.operands.push_back(ArrayView::dense(memory.take(count * operand.type.bytes()), count, operand.type, Memory::host));
+        const std::size_t count = stays(operand.role)         ? 0
+                                  : operand.role == Role::sum ? 1
+                                                              : capacity;
+        slot.operands.push_back(ArrayView::dense(memory.take(count * operand.type.bytes()), count,
+                                                 operand.type, Memory::host));
     }
     return slot;
 }

@@ -31,8 +31,11 @@ struct Slot {
     void begin_filling(std::size_t count) const;
     /// Tells the back end that the items [begin, end) now hold their inputs too.
     void announce(std::size_t begin, std::size_t end) const;
-    bool has_inputs(std::size_t count) const { return header->filled.load(std::memory_order_acquire) >= count; }
-    /// Gives one of a frame's `count` items a status, unless it is worse already, and leaves it out.
+    bool has_inputs(std::size_t count) const {
+        return header->filled.load(std::memory_order_acquire) >= count;
+    }
+    /// Gives one of a frame's `count` items a status, unless it is worse already, and leaves it
+    /// out.
     void mark(std::size_t item, std::size_t count, Status why) const;
 };
 

@@ -7,13 +7,17 @@
 namespace sprat::pipeline {
 namespace {
 
-Reply check_request(const Operation& operation, const PipelineOptions& options, const Transfer& request) {
-    if (static_cast<std::size_t>(request.operand) >= operation.operands.size()) return Reply::shape_mismatch;
+Reply check_request(const Operation& operation, const PipelineOptions& options,
+                    const Transfer& request) {
+    if (static_cast<std::size_t>(request.operand) >= operation.operands.size())
+        return Reply::shape_mismatch;
     const Operand& operand = operation.operands[request.operand];
-    if (!stays(operand.role) || request.view.type != operand.type || request.view.is_gathered) return Reply::shape_mismatch;
+    if (!stays(operand.role) || request.view.type != operand.type || request.view.is_gathered)
+        return Reply::shape_mismatch;
     if (!is_on_host(request.view)) return Reply::not_host_memory;
     const std::size_t capacity = Residents::capacity(operand, options);
-    const bool fits = request.view.count() <= capacity && request.first.value_or(0) <= capacity - request.view.count();
+    const bool fits = request.view.count() <= capacity &&
+                      request.first.value_or(0) <= capacity - request.view.count();
     return fits ? Reply::ok : Reply::over_capacity;
 }
 
@@ -38,14 +42,16 @@ Reply carry_out(const Transfer& request, Runner& runner) {
             if (!view.is_dense()) unpack(dense, view, done, count);
         }
     }
-    if (request.is_upload) array.extent = std::max(request.first ? array.extent : 0, first + view.count());
+    if (request.is_upload)
+        array.extent = std::max(request.first ? array.extent : 0, first + view.count());
     return Reply::ok;
 }
 
 }  // namespace
 
 Reply Core::transfer(const Transfer& request) {
-    if (const Reply misfit = check_request(operation_, options_, request); misfit != Reply::ok) return misfit;
+    if (const Reply misfit = check_request(operation_, options_, request); misfit != Reply::ok)
+        return misfit;
     if (is_on_worker()) return Reply::would_deadlock;
     Lock held = lock();
     if (is_destroyed_) return Reply::stopped;
@@ -54,7 +60,9 @@ Reply Core::transfer(const Transfer& request) {
     for_worker_.notify();
 
     const auto never = [] { return false; };
-    if (await(held, progress_, after(Clock::now(), request.timeout), [&] { return pending.is_started; }, never) != Reply::ok) {
+    if (await(
+            held, progress_, after(Clock::now(), request.timeout),
+            [&] { return pending.is_started; }, never) != Reply::ok) {
         link_to(first_transfer_, &pending) = pending.next;
         for_worker_.notify();
         return Reply::timed_out;

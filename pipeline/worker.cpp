@@ -57,8 +57,10 @@ void Core::work(Runner& runner) {
     Lock held = lock();
     // It outlasts `stop`, so that state can still be read back.
     while (!is_destroyed_ || flushed_ < accepted_ || first_transfer_ != nullptr) {
-        const bool is_transfer_next = first_transfer_ != nullptr && first_transfer_->before_sequence <= dequeued_;
-        const bool can_start = running_.size() < max_running && dequeued_ < accepted_ && !is_transfer_next;
+        const bool is_transfer_next =
+            first_transfer_ != nullptr && first_transfer_->before_sequence <= dequeued_;
+        const bool can_start =
+            running_.size() < max_running && dequeued_ < accepted_ && !is_transfer_next;
         // A GPU gets the next frame before the callback runs. The CPU would only delay it.
         const bool starts_first = can_start && runner.is_asynchronous();
         if (!starts_first && hand_on_finished(held)) continue;

@@ -22,6 +22,9 @@ tests() {
     for scenario in static exit_in_flight exit_from_callback hostile_scheduler paused sticky_error; do
         step env SPRAT_TEST_SCENARIO=$scenario "$bin/sprat-scenarios"
     done
+    for example in tracking gicp own-kernel; do
+        step "$bin/sprat-$example" --backend cuda
+    done
 }
 
 sanitize() {

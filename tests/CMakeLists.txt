@@ -6,8 +6,9 @@ sprat_configure(sprat_test_support)
 target_link_libraries(sprat_test_support PUBLIC sprat_support Catch2::Catch2)
 
 add_executable(sprat-tests
-  math/eigh_test.cpp math/families.cpp math/kalman_test.cpp math/one_matrix_test.cpp
-  math/solve_test.cpp kernels/batch_test.cpp kernels/custom_test.cpp kernels/eigen_adapter_test.cpp
+  math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp math/one_matrix_test.cpp
+  math/solve_test.cpp math/svd_test.cpp
+  kernels/batch_test.cpp kernels/custom_test.cpp kernels/eigen_adapter_test.cpp
   kernels/layout_test.cpp kernels/refusal_test.cpp
   pipeline/deadline_test.cpp pipeline/frames_test.cpp pipeline/misuse_test.cpp
   pipeline/overload_test.cpp pipeline/polling_test.cpp pipeline/settings_test.cpp

@@ -13,7 +13,8 @@ Points read_points(const std::string& path);
 /// A scan of a room with a box in it, from a sensor at `pose`.
 Points generate_scan(const Eigen::Isometry3d& pose, unsigned seed);
 /// Writes rows of cloud number (0 target, 1 source, 2 aligned source), x, y and z.
-void write_clouds(const std::string& path, const Points& target, const Points& source, const Eigen::Isometry3d& pose);
+void write_clouds(const std::string& path, const Points& target, const Points& source,
+                  const Eigen::Isometry3d& pose);
 
 /// A k-d tree, by nanoflann. The points must outlive it.
 class Neighbours {

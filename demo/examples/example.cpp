@@ -6,11 +6,15 @@
 
 #include "demo/support/backend_option.hpp"
 
-int run_example(int argc, char** argv, const char* description, int files, int (*example)(const ExampleSettings&)) {
+int run_example(int argc, char** argv, const char* description, int files,
+                int (*example)(const ExampleSettings&)) {
     CLI::App app(description);
     ExampleSettings settings;
     try {
-        if (files > 0) app.add_option("inputs", settings.inputs, ".npy files; by default the input is generated")->expected(files);
+        if (files > 0)
+            app.add_option("inputs", settings.inputs,
+                           ".npy files; by default the input is generated")
+                ->expected(files);
         app.add_option("--out", settings.out, "A .npy file for scripts/plot_example.py");
         sprat::demo::add_backend_option(app, settings.backend);
         app.parse(argc, argv);

@@ -14,9 +14,12 @@ struct ExampleSettings {
 };
 
 /// Returns the example's exit status, or prints what it threw and returns 2.
-int run_example(int argc, char** argv, const char* description, int files, int (*example)(const ExampleSettings&));
+int run_example(int argc, char** argv, const char* description, int files,
+                int (*example)(const ExampleSettings&));
 
 /// Throws unless the reply is `ok`.
 void require(sprat::Reply reply);
 
-inline double milliseconds(sprat::Duration time) { return std::chrono::duration<double, std::milli>(time).count(); }
+inline double milliseconds(sprat::Duration time) {
+    return std::chrono::duration<double, std::milli>(time).count();
+}

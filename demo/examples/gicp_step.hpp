@@ -7,15 +7,18 @@
 struct GicpStep {
     using Point = sprat::Vector<float, 3>;
     using Covariance = sprat::Matrix<float, 3>;
-    using Signature = sprat::Signature<sprat::Resident<Point>, sprat::Resident<Covariance>, sprat::Indexed<Point>,
-                                       sprat::Indexed<Covariance>, sprat::Sum<sprat::Matrix<float, 7>>>;
+    using Signature =
+        sprat::Signature<sprat::Resident<Point>, sprat::Resident<Covariance>, sprat::Indexed<Point>,
+                         sprat::Indexed<Covariance>, sprat::Sum<sprat::Matrix<float, 7>>>;
 
     sprat::Matrix<float, 3> rotation;
     Point translation;
 
     template <class T>
-    SPRAT_INLINE auto operator()(const sprat::Vector<T, 3>& source, const sprat::Matrix<T, 3>& source_covariance,
-                                 const sprat::Vector<T, 3>& target, const sprat::Matrix<T, 3>& target_covariance,
+    SPRAT_INLINE auto operator()(const sprat::Vector<T, 3>& source,
+                                 const sprat::Matrix<T, 3>& source_covariance,
+                                 const sprat::Vector<T, 3>& target,
+                                 const sprat::Matrix<T, 3>& target_covariance,
                                  sprat::Matrix<T, 7>& sum) const {
         const auto r = sprat::cast<T>(rotation);
         const auto moved = r * source + sprat::cast<T>(translation);
@@ -23,7 +26,8 @@ struct GicpStep {
         sprat::set_block<0, 0>(terms, sprat::skew(moved));
         sprat::set_block<0, 3>(terms, -sprat::identity<T, 3>());
         sprat::set_block<0, 6>(terms, target - moved);
-        const auto [white, status] = sprat::whiten(target_covariance + sprat::sandwich(r, source_covariance), terms);
+        const auto [white, status] =
+            sprat::whiten(target_covariance + sprat::sandwich(r, source_covariance), terms);
         sum = sprat::transpose(white) * white;
         return status;
     }

@@ -36,7 +36,8 @@ __global__ void solve_all(Problem* problems, unsigned count) {
 }
 
 void check(cudaError_t result) {
-    if (result != cudaSuccess) throw sprat::CudaError(std::string("CUDA: ") + cudaGetErrorString(result));
+    if (result != cudaSuccess)
+        throw sprat::CudaError(std::string("CUDA: ") + cudaGetErrorString(result));
 }
 
 void solve_on_gpu(std::vector<Problem>& problems) {
@@ -63,7 +64,8 @@ int run(const ExampleSettings& settings) {
 
     int gpus = 0;
     const bool has_gpu = cudaGetDeviceCount(&gpus) == cudaSuccess;
-    const bool uses_gpu = settings.backend == sprat::Backend::cuda || (settings.backend == sprat::Backend::automatic && has_gpu);
+    const bool uses_gpu = settings.backend == sprat::Backend::cuda ||
+                          (settings.backend == sprat::Backend::automatic && has_gpu);
     if (uses_gpu) {
         solve_on_gpu(problems);
     } else {
@@ -78,13 +80,18 @@ int run(const ExampleSettings& settings) {
             error(i, i) -= problem.values[i] * problem.values[i];
             table.values.insert(table.values.end(), {problem.values[i], problem.transformed(i, i)});
         }
-        if (problem.status == sprat::Status::ok && sprat::squared_norm(error) < 1e-11F * sprat::squared_norm(problem.b)) ++right;
+        if (problem.status == sprat::Status::ok &&
+            sprat::squared_norm(error) < 1e-11F * sprat::squared_norm(problem.b))
+            ++right;
     }
-    std::printf("%s: %zu of %zu right\n", uses_gpu ? "in a CUDA kernel" : "in a host loop", right, problems.size());
+    std::printf("%s: %zu of %zu right\n", uses_gpu ? "in a CUDA kernel" : "in a host loop", right,
+                problems.size());
     if (!settings.out.empty()) sprat::demo::write_table(settings.out, table);
     return right == problems.size() ? 0 : 1;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) { return run_example(argc, argv, "Sprat inside your own kernel", 0, run); }
+int main(int argc, char** argv) {
+    return run_example(argc, argv, "Sprat inside your own kernel", 0, run);
+}

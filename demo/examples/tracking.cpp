@@ -15,11 +15,13 @@ namespace {
 constexpr float first_speed_variance = 400;
 
 /// Where each frame starts: at a new time, or where a track reports again.
-std::vector<std::size_t> frame_starts(const std::vector<Detection>& detections, std::size_t tracks) {
+std::vector<std::size_t> frame_starts(const std::vector<Detection>& detections,
+                                      std::size_t tracks) {
     std::vector<std::size_t> starts;
     std::vector<std::size_t> last_frame(tracks);
     for (std::size_t i = 0; i < detections.size(); ++i) {
-        if (i == 0 || detections[i].seconds != detections[i - 1].seconds || last_frame[detections[i].track] == starts.size()) {
+        if (i == 0 || detections[i].seconds != detections[i - 1].seconds ||
+            last_frame[detections[i].track] == starts.size()) {
             starts.push_back(i);
         }
         last_frame[detections[i].track] = starts.size();
@@ -30,7 +32,8 @@ std::vector<std::size_t> frame_starts(const std::vector<Detection>& detections, 
 
 int track(const ExampleSettings& settings) {
     const bool is_live = settings.inputs.empty();
-    const std::vector<Detection> detections = is_live ? generate_detections(4000, 200, 100) : read_detections(settings.inputs[0]);
+    const std::vector<Detection> detections =
+        is_live ? generate_detections(4000, 200, 100) : read_detections(settings.inputs[0]);
 
     // Each filter starts at its track's first detection.
     std::vector<TrackStep::Estimate> estimates;
@@ -72,23 +75,32 @@ int track(const ExampleSettings& settings) {
             const Detection& seen = detections[i];
             assigned[seen.track] = static_cast<std::int32_t>(reports.size());
             const double dt = seen.seconds - std::exchange(last_seen[seen.track], seen.seconds);
-            reports.push_back({static_cast<float>(dt), static_cast<float>(seen.x), static_cast<float>(seen.y)});
+            reports.push_back(
+                {static_cast<float>(dt), static_cast<float>(seen.x), static_cast<float>(seen.y)});
         }
-        const sprat::TimePoint due = is_live ? start + std::chrono::milliseconds(10 * frame) : sprat::Clock::now();
+        const sprat::TimePoint due =
+            is_live ? start + std::chrono::milliseconds(10 * frame) : sprat::Clock::now();
         std::this_thread::sleep_until(due);
         require(pipeline.submit(sprat::gather(sprat::view(reports), assigned), {frame, due}));
     }
     require(pipeline.flush());
 
     const sprat::Statistics counts = pipeline.statistics();
-    std::printf("%s: %zu tracks, %zu reports; %lu of %lu frames on time, median latency %.0f us\n", pipeline.backend_reason().c_str(),
-                tracks, detections.size(), counts.on_time, counts.accepted, milliseconds(counts.latency.p50) * 1000);
+    std::printf("%s: %zu tracks, %zu reports; %lu of %lu frames on time, median latency %.0f us\n",
+                pipeline.backend_reason().c_str(), tracks, detections.size(), counts.on_time,
+                counts.accepted, milliseconds(counts.latency.p50) * 1000);
     if (!settings.out.empty()) write_fixes(settings.out, detections, fixes);
-    return agrees_with_eigen(detections, fixes, {step.acceleration_density, step.position_variance, first_speed_variance}) ? 0 : 1;
+    return agrees_with_eigen(
+               detections, fixes,
+               {step.acceleration_density, step.position_variance, first_speed_variance})
+               ? 0
+               : 1;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    return run_example(argc, argv, "Kalman filters through the pipeline. Input: rows of seconds, track, x, y", 1, track);
+    return run_example(argc, argv,
+                       "Kalman filters through the pipeline. Input: rows of seconds, track, x, y",
+                       1, track);
 }

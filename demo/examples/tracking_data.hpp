@@ -20,7 +20,8 @@ struct Fix {
 
 /// Targets that wander, each seen in nine frames of ten.
 std::vector<Detection> generate_detections(std::size_t targets, int frames, double rate);
-/// Rows of seconds, track number, x and y; further columns are ignored. The result is in time order.
+/// Rows of seconds, track number, x and y; further columns are ignored. The result is in time
+/// order.
 std::vector<Detection> read_detections(const std::string& path);
 
 struct FilterModel {
@@ -30,7 +31,9 @@ struct FilterModel {
 };
 
 /// Runs the same filter in double with Eigen, prints how the fixes compare, and says if they agree.
-bool agrees_with_eigen(const std::vector<Detection>& detections, const std::vector<Fix>& fixes, const FilterModel& model);
+bool agrees_with_eigen(const std::vector<Detection>& detections, const std::vector<Fix>& fixes,
+                       const FilterModel& model);
 
 /// Writes rows of track number, detected x and y, and estimated x and y.
-void write_fixes(const std::string& path, const std::vector<Detection>& detections, const std::vector<Fix>& fixes);
+void write_fixes(const std::string& path, const std::vector<Detection>& detections,
+                 const std::vector<Fix>& fixes);

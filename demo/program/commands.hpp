@@ -15,6 +15,7 @@ struct OperationSettings {
     std::optional<double> floor{};
     std::optional<double> relative_floor{};
     std::vector<double> spectrum{};
+    bool is_full = false;
 
     /// The library's name for it. Throws `Error` for an option that it does not take.
     std::string library_name() const;
@@ -36,6 +37,8 @@ struct DemoSettings {
     OperationSettings operation{"invert_multiply"};
     std::vector<std::string> inputs;
     int size = 3;
+    /// By default, `size`.
+    std::optional<int> columns;
     ScalarType type = ScalarType::float32;
     std::size_t count = 4000;
     double rate = 1000;

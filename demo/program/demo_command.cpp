@@ -38,7 +38,10 @@ Duration from_seconds(double seconds) {
 Job load_or_generate(const DemoSettings& settings) {
     constexpr std::size_t distinct_items = 5003;
     const std::string name = settings.operation.library_name();
-    Job job = settings.inputs.empty() ? generate_job(name, settings.type, {settings.size}, distinct_items)
+    if (settings.columns && input_forms(name)[0].shape != "mn")
+        throw Error("--columns is not for " + name + ", whose matrices are square");
+    const Sizes sizes{settings.columns.value_or(settings.size), settings.size};
+    Job job = settings.inputs.empty() ? generate_job(name, settings.type, sizes, distinct_items)
                                       : load_job(name, settings.inputs).job;
     if (job.count() == 0) throw Error(settings.inputs[0] + ": it holds no items");
     settings.operation.configure(job.operation());

@@ -15,7 +15,8 @@ constexpr int bad_input = 2;
 CLI::Validator is_operation() {
     std::vector<std::string> names;
     for (const std::string_view name : operation_names()) {
-        if (input_forms(name).size() <= 2) names.emplace_back(name);  // Not the filters, which keep state.
+        if (input_forms(name).size() <= 2)
+            names.emplace_back(name);  // Not the filters, which keep state.
     }
     return CLI::IsMember(names);
 }
@@ -36,16 +37,25 @@ void add_backend_options(CLI::App& command, Backend& backend, int& threads) {
 }
 
 void add_operation_options(CLI::App& command, demo::OperationSettings& settings) {
-    command.add_option("--map", settings.map, "eigh_map: the function")->check(CLI::IsMember(demo::map_names()));
+    command.add_flag("--full", settings.is_full, "svd: square factors, as svd_full gives");
+    command.add_option("--map", settings.map, "eigh_map: the function")
+        ->check(CLI::IsMember(demo::map_names()));
     command.add_option("--floor", settings.floor, "floor and floor_invert: the least eigenvalue");
-    command.add_option("--relative-floor", settings.relative_floor, "The same, as a share of the largest");
-    command.add_option("--spectrum", settings.spectrum, "replace: the new eigenvalues, such as 0.001,1,1")
-        ->delimiter(',')->allow_extra_args(false)->default_str("");
+    command.add_option("--relative-floor", settings.relative_floor,
+                       "The same, as a share of the largest");
+    command
+        .add_option("--spectrum", settings.spectrum,
+                    "replace: the new eigenvalues, such as 0.001,1,1")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->default_str("");
 }
 
 CLI::App* add_run(CLI::App& app, demo::RunSettings& settings) {
     CLI::App* const run = app.add_subcommand("run", "Apply one operation to .npy files");
-    run->add_option("op", settings.operation.name, "The operation")->required()->check(is_operation());
+    run->add_option("op", settings.operation.name, "The operation")
+        ->required()
+        ->check(is_operation());
     run->add_option("inputs", settings.inputs, "A.npy, and B.npy if the operation takes a B")
         ->required()
         ->default_str("");
@@ -64,6 +74,9 @@ void add_demo(CLI::App& app, demo::DemoSettings& settings) {
                                                 "A.npy [B.npy], instead of generated covariances")
                                    ->default_str("");
     demo->add_option("--size", settings.size, "Rows of a generated matrix")->excludes(input);
+    demo->add_option("--columns", settings.columns,
+                     "Its columns, for the operations that take any shape")
+        ->excludes(input);
     const auto choose_type = [&settings](const std::string& name) {
         settings.type = scalar_type(name == "float32" || name == "complex64", name.front() == 'c');
     };

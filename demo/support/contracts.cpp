@@ -2,6 +2,7 @@
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/LU>
+#include <Eigen/SVD>
 #include <limits>
 #include <sprat/error.hpp>
 
@@ -25,7 +26,9 @@ Real skewness(const Wide& q) { return distance(times(adjoint(q), q), identity(q.
 Real unless(bool holds) { return holds ? 0 : wrong; }
 
 /// A scale in the subnormal range is exempt.
-Real relative(const Item& item, Real error, Real scale) { return error / std::max(scale, item.tiny); }
+Real relative(const Item& item, Real error, Real scale) {
+    return error / std::max(scale, item.tiny);
+}
 
 struct Spectrum {
     Reals values;
@@ -37,11 +40,15 @@ struct Spectrum {
         vectors = solver.eigenvectors();
     }
     Real largest() const { return values.cwiseAbs().maxCoeff(); }
-    Wide with(const Reals& mapped) const { return times(times(vectors, diagonal(mapped.cast<Wide::Scalar>())), adjoint(vectors)); }
+    Wide with(const Reals& mapped) const {
+        return times(times(vectors, diagonal(mapped.cast<Wide::Scalar>())), adjoint(vectors));
+    }
 };
 
 bool is_near_overflow(const Item& item, Real size) { return !(size < item.largest / 16); }
-bool is_near_singular(const Item& item) { return !(norm(item.a) * norm(inverse(item.a)) * item.epsilon < 1e-3L); }
+bool is_near_singular(const Item& item) {
+    return !(norm(item.a) * norm(inverse(item.a)) * item.epsilon < 1e-3L);
+}
 
 bool is_near_semidefinite(const Item& item) {
     const Spectrum spectrum(item.a);
@@ -49,23 +56,27 @@ bool is_near_semidefinite(const Item& item) {
 }
 
 bool only_overflows(const Item& item, Status status) {
-    return status == Status::overflow && is_near_overflow(item, norm(item.a) * std::max<Real>(norm(item.b), 1));
+    return status == Status::overflow &&
+           is_near_overflow(item, norm(item.a) * std::max<Real>(norm(item.b), 1));
 }
 
 bool solve_warrants(const Item& item, Status status) {
     if (status == Status::singular) return is_near_singular(item);
-    return status == Status::overflow && is_near_overflow(item, norm(inverse(item.a)) * (item.b.size() > 0 ? norm(item.b) : 1));
+    return status == Status::overflow &&
+           is_near_overflow(item, norm(inverse(item.a)) * (item.b.size() > 0 ? norm(item.b) : 1));
 }
 
 bool cholesky_warrants(const Item& item, Status status) {
     if (status == Status::not_positive_definite) return is_near_semidefinite(item);
-    return status == Status::overflow && is_near_overflow(item, norm(inverse(item.a)) * norm(item.b) * norm(item.b));
+    return status == Status::overflow &&
+           is_near_overflow(item, norm(inverse(item.a)) * norm(item.b) * norm(item.b));
 }
 
 Real invert(const Item& item) {
     const Wide& x = item.outputs[0];
     const Wide one = identity(x.rows());
-    return std::min(distance(times(item.a, x), one), distance(times(x, item.a), one)) / (norm(item.a) * std::max(norm(x), item.tiny));
+    return std::min(distance(times(item.a, x), one), distance(times(x, item.a), one)) /
+           (norm(item.a) * std::max(norm(x), item.tiny));
 }
 
 Real invert_multiply(const Item& item) {
@@ -74,7 +85,8 @@ Real invert_multiply(const Item& item) {
 }
 
 Real multiply(const Item& item) {
-    return relative(item, distance(times(item.a, item.b), item.outputs[0]), norm(item.a) * norm(item.b));
+    return relative(item, distance(times(item.a, item.b), item.outputs[0]),
+                    norm(item.a) * norm(item.b));
 }
 
 Real log_determinant(const Item& item) {
@@ -82,19 +94,25 @@ Real log_determinant(const Item& item) {
     const Real scale = norm(item.a);
     const std::complex<Real> determinant = Wide(item.a / scale).partialPivLu().determinant();
     const Real log_abs = std::log(std::abs(determinant)) + item.a.rows() * std::log(scale);
-    const Real error = std::abs(item.outputs[0](0) - determinant / std::abs(determinant)) + std::abs(item.outputs[1](0) - log_abs);
+    const Real error = std::abs(item.outputs[0](0) - determinant / std::abs(determinant)) +
+                       std::abs(item.outputs[1](0) - log_abs);
     return error / (scale * norm(inverse(item.a)) + std::abs(log_abs));
 }
 
 Real cholesky(const Item& item) {
     const Wide& l = item.outputs[0];
     return relative(item, distance(times(l, adjoint(l)), item.a), norm(item.a)) +
-           unless(l.isLowerTriangular(0) && l.diagonal().real().minCoeff() > 0 && l.diagonal().imag().isZero(0));
+           unless(l.isLowerTriangular(0) && l.diagonal().real().minCoeff() > 0 &&
+                  l.diagonal().imag().isZero(0));
 }
 
 Real mahalanobis_squared(const Item& item) {
-    const Wide x = times(inverse(item.a), item.b);
-    return relative(item, distance(times(adjoint(item.b), x), item.outputs[0]), norm(item.a) * norm(x) * norm(x));
+    // With a unit diagonal, or the reference would fail for mixed units.
+    const Wide scale = diagonal(item.a.diagonal().cwiseSqrt().cwiseInverse());
+    const Wide x =
+        times(scale, times(inverse(times(scale, times(item.a, scale))), times(scale, item.b)));
+    return relative(item, distance(times(adjoint(item.b), x), item.outputs[0]),
+                    norm(item.a) * norm(x) * norm(x));
 }
 
 Real ascending(const Wide& values) {
@@ -105,17 +123,23 @@ Real ascending(const Wide& values) {
 Real eigh(const Item& item) {
     const Wide& values = item.outputs[0];
     const Wide& v = item.outputs[1];
-    return std::max(relative(item, distance(times(item.a, v), times(v, diagonal(values))), norm(item.a)), skewness(v)) + ascending(values);
+    return std::max(
+               relative(item, distance(times(item.a, v), times(v, diagonal(values))), norm(item.a)),
+               skewness(v)) +
+           ascending(values);
 }
 
 Real eigvalsh(const Item& item) {
     const Wide exact = Spectrum(item.a).values.cast<Wide::Scalar>();
-    return relative(item, distance(item.outputs[0], exact), norm(item.a)) + ascending(item.outputs[0]);
+    return relative(item, distance(item.outputs[0], exact), norm(item.a)) +
+           ascending(item.outputs[0]);
 }
 
 Real smallest_eigenvector(const Item& item) {
     const Wide& v = item.outputs[0];
-    return std::max(relative(item, distance(times(item.a, v), v * Spectrum(item.a).values[0]), norm(item.a)), skewness(v));
+    return std::max(
+        relative(item, distance(times(item.a, v), v * Spectrum(item.a).values[0]), norm(item.a)),
+        skewness(v));
 }
 
 /// f(Λ), and how fast f(A) can change with A.
@@ -124,15 +148,19 @@ std::pair<Reals, Real> mapped_values(const Map& map, const Spectrum& spectrum) {
     const Real floor = std::max<Real>(map.absolute_floor, map.relative_floor * spectrum.largest());
     const Reals floored = values.cwiseMax(floor);
     switch (map.kind) {
-        case Kind::inverse_sqrt: return {values.cwiseSqrt().cwiseInverse(), 1 / (values[0] * std::sqrt(values[0]))};
+        case Kind::inverse_sqrt:
+            return {values.cwiseSqrt().cwiseInverse(), 1 / (values[0] * std::sqrt(values[0]))};
         case Kind::log: return {values.array().log(), 1 / values[0]};
         case Kind::exp: return {values.array().exp(), std::exp(values.maxCoeff())};
         case Kind::floor_invert: return {floored.cwiseInverse(), 1 / (floored[0] * floored[0])};
         case Kind::replace: {
-            const Reals replaced = Eigen::Map<const Eigen::VectorXd>(map.spectrum, values.size()).cast<Real>();
+            const Reals replaced =
+                Eigen::Map<const Eigen::VectorXd>(map.spectrum, values.size()).cast<Real>();
             Real slope = 0;
             for (Eigen::Index i = 1; i < values.size(); ++i) {
-                if (replaced[i] != replaced[i - 1]) slope = std::max(slope, std::abs(replaced[i] - replaced[i - 1]) / (values[i] - values[i - 1]));
+                if (replaced[i] != replaced[i - 1])
+                    slope = std::max(slope, std::abs(replaced[i] - replaced[i - 1]) /
+                                                (values[i] - values[i - 1]));
             }
             return {replaced, std::min(slope, 1e2000L)};
         }
@@ -143,9 +171,14 @@ std::pair<Reals, Real> mapped_values(const Map& map, const Spectrum& spectrum) {
 Real eigh_map(const Item& item) {
     const Wide& x = item.outputs[0];
     if (item.map.kind == Kind::sqrt) {
-        return std::max(relative(item, distance(times(x, x), item.a), 2 * norm(item.a)), relative(item, -Spectrum(x).values[0], norm(x)));
+        return std::max(relative(item, distance(times(x, x), item.a), 2 * norm(item.a)),
+                        relative(item, -Spectrum(x).values[0], norm(x)));
     }
     const Spectrum spectrum(item.a);
+    // Past this condition the bound on an inverse or a logarithm says nothing, and the reference
+    // fails.
+    if (item.map.kind <= Kind::log && spectrum.values[0] < item.epsilon * spectrum.largest())
+        return 0;
     const auto [mapped, slope] = mapped_values(item.map, spectrum);
     return relative(item, distance(x, spectrum.with(mapped)), mapped.norm() + slope * norm(item.a));
 }
@@ -155,7 +188,114 @@ bool map_warrants(const Item& item, Status status) {
     const Kind kind = item.map.kind;
     if (status == Status::not_positive_definite) return kind <= Kind::log && spectrum.values[0] < 0;
     if (status == Status::singular) return kind != Kind::sqrt && is_near_semidefinite(item);
-    return only_overflows(item, status) || (status == Status::overflow && is_near_overflow(item, mapped_values(item.map, spectrum).first.norm()));
+    return only_overflows(item, status) ||
+           (status == Status::overflow &&
+            is_near_overflow(item, mapped_values(item.map, spectrum).first.norm()));
+}
+
+Real eigh_transform(const Item& item) {
+    const Wide& v = item.outputs[1];
+    return std::max(eigh(item),
+                    relative(item, distance(times(adjoint(v), times(item.b, v)), item.outputs[2]),
+                             norm(item.b)));
+}
+
+Real eig(const Item& item) {
+    const Wide& values = item.outputs[0];
+    const Wide& v = item.outputs[1];
+    const Real residual = std::max(distance(times(item.a, v), times(v, diagonal(values))),
+                                   std::abs(item.a.trace() - values.sum()));
+    return std::max(relative(item, residual, norm(item.a)),
+                    (v.colwise().norm().array() - 1).abs().maxCoeff()) +
+           ascending(values);
+}
+
+Real descending(const Wide& values) {
+    return ascending(values.reverse()) + unless(values.real().minCoeff() >= 0);
+}
+
+Real svd(const Item& item) {
+    const Wide& u = item.outputs[0];
+    const Wide& values = item.outputs[1];
+    const Wide& vh = item.outputs[2];
+    const Wide product =
+        times(times(u.leftCols(values.size()), diagonal(values)), vh.topRows(values.size()));
+    return std::max({relative(item, distance(product, item.a), norm(item.a)), skewness(u),
+                     skewness(adjoint(vh))}) +
+           descending(values);
+}
+
+/// Of A padded to a square.
+struct Singular {
+    Reals values;
+    Wide u;
+    Wide v;
+
+    explicit Singular(const Wide& a) {
+        const Eigen::Index size = std::max(a.rows(), a.cols());
+        Wide square = Wide::Zero(size, size);
+        square.topLeftCorner(a.rows(), a.cols()) = a;
+        const Eigen::JacobiSVD<Wide, Eigen::NoQRPreconditioner> solver(
+            square, Eigen::ComputeFullU | Eigen::ComputeFullV);
+        values = solver.singularValues();
+        u = solver.matrixU().topRows(a.rows());
+        v = solver.matrixV().topRows(a.cols());
+    }
+
+    Wide pseudo_inverse(Real cutoff) const {
+        const Reals inverted =
+            values.unaryExpr([=](Real value) { return value > cutoff ? 1 / value : 0; });
+        return times(times(v, diagonal(inverted.cast<Wide::Scalar>())), adjoint(u));
+    }
+};
+
+Real svdvals(const Item& item) {
+    const Wide exact = Singular(item.a).values.head(item.outputs[0].size()).cast<Wide::Scalar>();
+    return relative(item, distance(item.outputs[0], exact), norm(item.a)) +
+           descending(item.outputs[0]);
+}
+
+Real polar(const Item& item) {
+    const Wide& u = item.outputs[0];
+    const Wide& p = item.outputs[1];
+    return std::max(
+        {relative(item, distance(times(u, p), item.a), 2 * norm(item.a)),
+         skewness(u.rows() >= u.cols() ? u : adjoint(u)) / 2,
+         relative(item, std::max(distance(p, adjoint(p)), -Spectrum(p).values[0]), norm(p))});
+}
+
+Real nearest_rotation(const Item& item) {
+    // At the optimum RᵀA is symmetric, and no two of its eigenvalues have a negative sum.
+    const Wide& r = item.outputs[0];
+    const Wide stretch = times(adjoint(r), item.a);
+    const Real deficit = r.rows() > 1 ? -Spectrum(stretch).values.head(2).sum() : 0;
+    return std::max(skewness(r) / 2,
+                    relative(item, std::max(distance(stretch, adjoint(stretch)) / 2, deficit),
+                             norm(item.a))) +
+           unless(r.partialPivLu().determinant().real() > 0);
+}
+
+/// Rounding may put a singular value near the cut-off on either side of it.
+Real least_squares(const Item& item) {
+    const Singular singular(item.a);
+    const Real cutoff =
+        static_cast<Real>(singular.values.size()) * item.epsilon * singular.values[0];
+    const Wide b = item.b.size() > 0 ? item.b : identity(item.a.rows());
+    Real least = wrong;
+    for (const Real share : {0.125L, 1.0L, 8.0L}) {
+        const Wide inverse = singular.pseudo_inverse(share * cutoff);
+        const Real sensitivity = norm(inverse) * norm(inverse) * norm(item.a) * norm(b);
+        least = std::min(least,
+                         relative(item, distance(item.outputs[0], times(inverse, b)), sensitivity));
+    }
+    return least;
+}
+
+bool least_squares_warrants(const Item& item, Status status) {
+    const Singular singular(item.a);
+    const Real size = norm(singular.pseudo_inverse(item.epsilon * singular.values[0] / 8));
+    return status == Status::overflow &&
+           is_near_overflow(item, size * (item.b.size() > 0 ? norm(item.b) : 1));
 }
 
 }  // namespace
@@ -172,6 +312,16 @@ const Contract& contract_of(std::string_view operation) {
         {"eigvalsh", 10, true, eigvalsh, only_overflows},
         {"smallest_eigenvector", 10, true, smallest_eigenvector, only_overflows},
         {"eigh_map", 10, true, eigh_map, map_warrants},
+        {"eigh_transform", 10, true, eigh_transform, only_overflows},
+        {"eig", 10, false, eig, only_overflows},
+        {"svd", 20, false, svd, only_overflows},
+        {"svd_full", 20, false, svd, only_overflows},
+        {"svdvals", 20, false, svdvals, only_overflows},
+        {"polar", 10, false, polar, only_overflows},
+        {"nearest_rotation", 10, false, nearest_rotation,
+         [](const Item&, Status) { return false; }},
+        {"pseudo_invert", 10, false, least_squares, least_squares_warrants},
+        {"least_squares", 10, false, least_squares, least_squares_warrants},
     };
     for (const Contract& contract : contracts) {
         if (contract.operation == operation) return contract;

@@ -20,13 +20,15 @@ void fill(const ArrayView& view, bool is_covariance, std::mt19937& random) {
     std::normal_distribution<double> gaussian;
     std::vector<Number> g(static_cast<std::size_t>(rows * cols));
     for (std::size_t item = 0; item < view.count(); ++item) {
-        for (Number& entry : g) entry = {gaussian(random), is_complex(view.type.scalar) ? gaussian(random) : 0};
+        for (Number& entry : g)
+            entry = {gaussian(random), is_complex(view.type.scalar) ? gaussian(random) : 0};
         for (int i = 0; i < rows * cols; ++i) {
             const int row = i / cols;
             const int col = i % cols;
             Number entry = is_covariance ? (row == col ? 0.25 : 0) : g[i];
             for (int k = 0; is_covariance && k < cols; ++k) {
-                entry += g[row * cols + k] * std::conj(g[col * cols + k]) / static_cast<double>(cols);
+                entry +=
+                    g[row * cols + k] * std::conj(g[col * cols + k]) / static_cast<double>(cols);
             }
             set_entry(view, item, row, col, entry);
         }
@@ -97,7 +99,10 @@ Job generate_job(std::string_view operation, ScalarType scalar, Sizes sizes, std
     std::mt19937 random(1);
     for (std::size_t i = 0; i < forms.size(); ++i) {
         const bool is_square = forms[i].shape == "nn" || forms[i].shape == "mm";
-        fill(job.operand(i), is_square && std::string_view("apqr").find(forms[i].name) != std::string_view::npos, random);
+        fill(job.operand(i),
+             is_square && operation != "eig" &&
+                 std::string_view("apqr").find(forms[i].name) != std::string_view::npos,
+             random);
     }
     return job;
 }
@@ -105,7 +110,8 @@ Job generate_job(std::string_view operation, ScalarType scalar, Sizes sizes, std
 Number get_entry(const ArrayView& view, std::size_t item, int row, int col) {
     const auto part = [&](int which) -> double {
         const std::ptrdiff_t offset = offset_of(view, item, row, col) + which;
-        return is_single(view.type.scalar) ? static_cast<const float*>(view.data)[offset] : static_cast<const double*>(view.data)[offset];
+        return is_single(view.type.scalar) ? static_cast<const float*>(view.data)[offset]
+                                           : static_cast<const double*>(view.data)[offset];
     };
     const Number stored(part(0), is_complex(view.type.scalar) ? part(1) : 0);
     return view.entries().is_mirrored(row, col) ? std::conj(stored) : stored;

@@ -55,12 +55,14 @@ struct Sizes {
     int c = n;
 };
 
-/// Well-conditioned covariances for the square inputs, except a B or a model; Gaussian entries for
-/// the others.
+/// Well-conditioned covariances for the square inputs, except a B, a model and `eig`'s; Gaussian
+/// entries for the others.
 Job generate_job(std::string_view operation, ScalarType scalar, Sizes sizes, std::size_t count);
 
-/// Entry (row, col) of an item, in any layout. A real view drops the imaginary part that it is given.
+/// Entry (row, col) of an item, in any layout. A real view drops the imaginary part that it is
+/// given.
 std::complex<double> get_entry(const ArrayView& view, std::size_t item, int row, int col);
-void set_entry(const ArrayView& view, std::size_t item, int row, int col, std::complex<double> value);
+void set_entry(const ArrayView& view, std::size_t item, int row, int col,
+               std::complex<double> value);
 
 }  // namespace sprat::demo

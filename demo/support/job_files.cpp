@@ -29,8 +29,11 @@ public:
     }
 
     fs::path add(const std::string& name) {
-        if (fs::is_directory(folder_ / name)) throw Error((folder_ / name).string() + ": it is a folder");
-        return files_.emplace_back(folder_ / fmt::format("{}.{}.part", name, getpid()), folder_ / name).first;
+        if (fs::is_directory(folder_ / name))
+            throw Error((folder_ / name).string() + ": it is a folder");
+        return files_
+            .emplace_back(folder_ / fmt::format("{}.{}.part", name, getpid()), folder_ / name)
+            .first;
     }
 
     void publish() {
@@ -55,15 +58,19 @@ LoadedJob load_job(const std::string& operation, const std::vector<std::string>&
     std::transform(paths.begin(), paths.end(), arrays.begin(), read_npy);
     const ScalarType first = arrays.front().scalar;
     const ScalarType last = arrays.back().scalar;
-    for (NpyArray& array : arrays) array.promote(scalar_type(is_single(first) && is_single(last), is_complex(first) || is_complex(last)));
+    for (NpyArray& array : arrays)
+        array.promote(scalar_type(is_single(first) && is_single(last),
+                                  is_complex(first) || is_complex(last)));
 
     const Shape& a = arrays[0].shape;
     if (a.size() < 2) {
-        throw Error(fmt::format("{}: its shape {} holds no matrices; it must be (..., rows, columns)",
-                                paths[0], to_string(a)));
+        throw Error(
+            fmt::format("{}: its shape {} holds no matrices; it must be (..., rows, columns)",
+                        paths[0], to_string(a)));
     }
     const Shape batch(a.begin(), a.end() - 2);
-    const bool b_is_vector = arrays.back().shape.size() + 1 == a.size() && forms[forms.size() - 1].shape != "nn";
+    const bool b_is_vector =
+        arrays.back().shape.size() + 1 == a.size() && forms[forms.size() - 1].shape != "nn";
     std::vector<ItemType> types;
     std::vector<std::vector<std::byte>> inputs;
     for (NpyArray& array : arrays) {

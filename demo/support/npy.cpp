@@ -61,12 +61,14 @@ void parse_descr(std::string_view text, Header& header) {
     if (text.empty()) malformed();
     header.is_big_endian = descr.front() == '>';
     header.kind = text.front();
-    const std::array<std::string_view, 13> readable{"f2", "f4", "f8", "c8", "c16", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"};
+    const std::array<std::string_view, 13> readable{"f2", "f4", "f8", "c8", "c16", "i1", "i2",
+                                                    "i4", "i8", "u1", "u2", "u4",  "u8"};
     if (std::find(readable.begin(), readable.end(), text) == readable.end()) {
         const bool is_numeric = header.kind == 'c' || header.kind == 'f';
-        throw Error(fmt::format(
-            "its type {:?} is not {}; Sprat reads integers, and real or complex floats up to double",
-            descr.substr(0, 20), is_numeric ? "supported" : "numeric"));
+        throw Error(
+            fmt::format("its type {:?} is not {}; Sprat reads integers, and real or complex floats "
+                        "up to double",
+                        descr.substr(0, 20), is_numeric ? "supported" : "numeric"));
     }
     text.remove_prefix(1);
     header.scalar_bytes = take_number(text);
@@ -214,7 +216,8 @@ NpyArray read_file(const std::filesystem::path& path) {
 void NpyArray::promote(ScalarType wider) {
     if (is_single(scalar) && !is_single(wider)) bytes = convert<float, double>(bytes);
     if (!is_complex(scalar) && is_complex(wider)) {
-        bytes = is_single(wider) ? convert<float, std::complex<float>>(bytes) : convert<double, std::complex<double>>(bytes);
+        bytes = is_single(wider) ? convert<float, std::complex<float>>(bytes)
+                                 : convert<double, std::complex<double>>(bytes);
     }
     scalar = wider;
 }
@@ -243,22 +246,27 @@ void write_npy(const std::filesystem::path& path, const char* descr, const Shape
 
 Table read_table(const std::filesystem::path& path, std::size_t columns) {
     NpyArray array = read_npy(path);
-    if (is_complex(array.scalar) || array.shape.size() != 2 || array.shape[0] == 0 || array.shape[1] < columns) {
-        throw Error(fmt::format("{}: it must hold rows of at least {} real numbers, but it is {} {}", path.string(), columns,
-                                sprat::to_string(array.scalar), to_string(array.shape)));
+    if (is_complex(array.scalar) || array.shape.size() != 2 || array.shape[0] == 0 ||
+        array.shape[1] < columns) {
+        throw Error(fmt::format(
+            "{}: it must hold rows of at least {} real numbers, but it is {} {}", path.string(),
+            columns, sprat::to_string(array.scalar), to_string(array.shape)));
     }
     array.promote(ScalarType::float64);
     const auto* const values = reinterpret_cast<const double*>(array.bytes.data());
     Table table{array.shape[1], {values, values + array.shape[0] * array.shape[1]}};
     for (std::size_t i = 0; i < table.rows(); ++i) {
-        if (std::all_of(table.row(i), table.row(i) + columns, [](double value) { return std::isfinite(value); })) continue;
+        if (std::all_of(table.row(i), table.row(i) + columns,
+                        [](double value) { return std::isfinite(value); }))
+            continue;
         throw Error(fmt::format("{}: row {} is not finite", path.string(), i));
     }
     return table;
 }
 
 void write_table(const std::filesystem::path& path, const Table& table) {
-    write_npy(path, npy_descr(ScalarType::float64), {table.rows(), table.columns}, table.values.data(), table.values.size() * sizeof(double));
+    write_npy(path, npy_descr(ScalarType::float64), {table.rows(), table.columns},
+              table.values.data(), table.values.size() * sizeof(double));
 }
 
 const char* npy_descr(ScalarType scalar) {

@@ -21,12 +21,14 @@ std::vector<KernelOperand> kernel_operands(Signature<Operands...> /*unused*/) {
 }
 
 /// Fills in the operands that the user sees.
-Operation describe_custom(std::vector<KernelOperand> operands, const CpuKernels& cpu, const void* cuda_kernel);
+Operation describe_custom(std::vector<KernelOperand> operands, const CpuKernels& cpu,
+                          const void* cuda_kernel);
 
 template <class Op>
 Operation describe() {
     static_assert(std::is_trivially_copyable_v<Op> && sizeof(Op) <= max_parameter_bytes,
-                  "an operation is copied to the GPU, so it must be trivially copyable and at most 2048 bytes");
+                  "an operation is copied to the GPU, so it must be trivially copyable and at most "
+                  "2048 bytes");
     std::vector<KernelOperand> operands = kernel_operands(typename Op::Signature{});
     if constexpr (is_builtin<Op>) {
         std::vector<ItemType> inputs;
@@ -41,7 +43,8 @@ Operation describe() {
 #else
         const void* const cuda_kernel = nullptr;
 #endif
-        return describe_custom(std::move(operands), cpu::SPRAT_INSTRUCTION_SET::kernels_of<Op>(), cuda_kernel);
+        return describe_custom(std::move(operands), cpu::SPRAT_INSTRUCTION_SET::kernels_of<Op>(),
+                               cuda_kernel);
     }
 }
 

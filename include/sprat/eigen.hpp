@@ -33,7 +33,8 @@ auto from_eigen(const Eigen::MatrixBase<Derived>& source) {
 
 template <class Element, int Rows, int Cols>
 auto to_eigen(const Matrix<Element, Rows, Cols>& source) {
-    using Number = std::conditional_t<math::is_complex<Element>, std::complex<math::RealOf<Element>>, Element>;
+    using Number =
+        std::conditional_t<math::is_complex<Element>, std::complex<math::RealOf<Element>>, Element>;
     Eigen::Matrix<Number, Rows, Cols> result;
     for (int i = 0; i < Rows * Cols; ++i) {
         if constexpr (math::is_complex<Element>) {

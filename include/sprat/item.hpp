@@ -49,7 +49,8 @@ constexpr ItemType item_type_of() {
     using Scalar = math::ScalarOf<Element>;
     static_assert(std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>,
                   "Sprat computes in float or double, real or complex");
-    return {scalar_type(std::is_same_v<Scalar, float>, math::is_complex<Element>), Item::rows, Item::cols};
+    return {scalar_type(std::is_same_v<Scalar, float>, math::is_complex<Element>), Item::rows,
+            Item::cols};
 }
 
 /// How a view reads a user's type: as which `Matrix`, and in which order. Specialise it for a type
@@ -63,7 +64,8 @@ struct ItemTraits<Matrix<Element, Rows, Cols>> {
     static constexpr bool is_column_major = false;
 };
 template <class Real>
-struct ItemTraits<Real, std::enable_if_t<std::is_floating_point_v<Real>>> : ItemTraits<Matrix<Real, 1>> {};
+struct ItemTraits<Real, std::enable_if_t<std::is_floating_point_v<Real>>>
+    : ItemTraits<Matrix<Real, 1>> {};
 template <class Real>
 struct ItemTraits<Complex<Real>> : ItemTraits<Matrix<Complex<Real>, 1>> {};
 template <class Real>

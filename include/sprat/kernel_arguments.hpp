@@ -48,16 +48,18 @@ SPRAT_INLINE Status combined(Status a, Status b) {
 
 /// Whole tiles of items for a CPU kernel.
 ///
-/// An operand is dense, in the user's memory, or staged: in groups of 64 bytes' worth of items, with
-/// one line for each scalar of the item. A sum is a line of doubles for each scalar, to add to.
+/// An operand is dense, in the user's memory, or staged: in groups of 64 bytes' worth of items,
+/// with one line for each scalar of the item. A sum is a line of doubles for each scalar, to add
+/// to.
 struct LaneBlock {
+    enum class Form : std::uint8_t { staged, row_major, column_major };
     static constexpr int line_bytes = 64;
     /// Larger operands are always staged.
-    static constexpr int max_dense_scalars = 18;
+    static constexpr int max_dense_scalars = 64;
 
     void* operands[max_operands];
-    bool is_dense[max_operands];
-    /// For an operation with sums, this comes in with the items to leave out marked.
+    Form forms[max_operands];
+    /// For an operation with state or sums, this comes in with the items to leave out marked.
     Status* status;
     int count;
     const void* parameters;
@@ -74,6 +76,8 @@ struct CpuKernels {
     /// The items in a tile of either.
     int attempt_tile = 0;
     int compute_tile = 0;
+    /// If not, every operand is staged.
+    bool takes_dense = false;
 };
 
 }  // namespace sprat

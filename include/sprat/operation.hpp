@@ -21,7 +21,7 @@ const char* to_string(InstructionSet set);
 
 /// The items of a batch or a frame whose status is not `ok`.
 struct ItemCounts {
-    std::uint64_t failed = 0;   ///< Any status but `ok` and `skipped`.
+    std::uint64_t failed = 0;  ///< Any status but `ok` and `skipped`.
     std::uint64_t skipped = 0;
 
     ItemCounts& operator+=(const ItemCounts& other) {
@@ -83,7 +83,8 @@ std::vector<std::string_view> operation_names();
 struct OperandForm {
     const char* name;
     /// A letter for each dimension: none for a number, one for a vector, two for a matrix. The
-    /// inputs fix their values. `c` is up to 64 columns, and the others are up to 8.
+    /// inputs fix their values. `m` and `n` are up to 8, `k` is the smaller of them, and `c` is up
+    /// to 64 columns.
     std::string_view shape;
     bool has_unit_padding = false;
 };

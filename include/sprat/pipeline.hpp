@@ -43,7 +43,9 @@ public:
     template <int Nth = 0>
     auto sum() const {
         const auto items = detail::items_of<Op, Role::sum, Nth>(*this);
-        return items.empty() ? Verdict<double>(Status::skipped).or_nan(std::decay_t<decltype(items[0])>{}) : items[0];
+        return items.empty()
+                   ? Verdict<double>(Status::skipped).or_nan(std::decay_t<decltype(items[0])>{})
+                   : items[0];
     }
 };
 
@@ -92,21 +94,24 @@ public:
         return PipelineBase::submit(detail::CollectedInputs(&op, arguments...).inputs(), frame);
     }
 
-    /// Submits a frame and waits for its result. If that wait times out or would deadlock, the frame
-    /// still runs, but its results are discarded and it counts as `cancelled`.
+    /// Submits a frame and waits for its result. If that wait times out or would deadlock, the
+    /// frame still runs, but its results are discarded and it counts as `cancelled`.
     Result<Op> process(const Arguments&... arguments, const FrameOptions& frame = {}) {
-        return Result<Op>(PipelineBase::process(detail::CollectedInputs(nullptr, arguments...).inputs(), frame));
+        return Result<Op>(
+            PipelineBase::process(detail::CollectedInputs(nullptr, arguments...).inputs(), frame));
     }
-    Result<Op> process(const Op& op, const Arguments&... arguments, const FrameOptions& frame = {}) {
-        return Result<Op>(PipelineBase::process(detail::CollectedInputs(&op, arguments...).inputs(), frame));
+    Result<Op> process(const Op& op, const Arguments&... arguments,
+                       const FrameOptions& frame = {}) {
+        return Result<Op>(
+            PipelineBase::process(detail::CollectedInputs(&op, arguments...).inputs(), frame));
     }
 
     /// The next result in submit order, if one is ready within `timeout`.
     Result<Op> poll(Duration timeout = {}) { return Result<Op>(PipelineBase::poll(timeout)); }
 
-    /// Writes the nth of the operands that stay (`Resident`, `Indexed` or `State`), after the frames
-    /// accepted so far and before any later one. It replaces the array; given `first`, it overwrites
-    /// or appends from there. Returns when it is done. On `timed_out` it had not begun.
+    /// Writes the nth of the operands that stay (`Resident`, `Indexed` or `State`), after the
+    /// frames accepted so far and before any later one. It replaces the array; given `first`, it
+    /// overwrites or appends from there. Returns when it is done. On `timed_out` it had not begun.
     template <int Nth = 0>
     Reply upload(const View<const typename Staying::template Item<Nth>>& source,
                  std::optional<std::size_t> first = {}, Duration timeout = forever) {
@@ -115,7 +120,8 @@ public:
 
     /// Reads that operand's items from `first` on, in the same order. It also works after `stop`.
     template <int Nth = 0>
-    Reply download(const View<typename Staying::template Item<Nth>>& target, std::size_t first = 0, Duration timeout = forever) {
+    Reply download(const View<typename Staying::template Item<Nth>>& target, std::size_t first = 0,
+                   Duration timeout = forever) {
         return transfer({false, Staying::place(Nth), target.array(), first, timeout});
     }
 };

@@ -3,7 +3,8 @@
 // An operation is a trivially copyable function object with a `Signature`; its data members are its
 // parameters. Its call operator takes one item of each operand, over a lane type, and returns a
 // status or nothing. With `has_attempt`, it also has an `attempt` with the same parameters: a
-// cheaper method that returns where it succeeded. Only the other items then reach the call operator.
+// cheaper method that returns where it succeeded. Only the other items then reach the call
+// operator.
 #pragma once
 
 #include <cstdint>
@@ -24,8 +25,12 @@ enum class Role : std::uint8_t {
 };
 
 SPRAT_INLINE constexpr bool is_read(Role role) { return role <= Role::state; }
-SPRAT_INLINE constexpr bool is_stored(Role role) { return role == Role::state || role == Role::output; }
-SPRAT_INLINE constexpr bool stays(Role role) { return role >= Role::resident && role <= Role::state; }
+SPRAT_INLINE constexpr bool is_stored(Role role) {
+    return role == Role::state || role == Role::output;
+}
+SPRAT_INLINE constexpr bool stays(Role role) {
+    return role >= Role::resident && role <= Role::state;
+}
 
 inline constexpr int max_operands = 8;
 inline constexpr int max_item_entries = 64;
@@ -73,7 +78,8 @@ template <class Operand, class T>
 struct OperandValue {
     using Value = typename Operand::template Over<T>;
     /// An operation cannot change what it only reads.
-    using Argument = std::conditional_t<Operand::is_read && !Operand::is_stored, const Value&, Value&>;
+    using Argument =
+        std::conditional_t<Operand::is_read && !Operand::is_stored, const Value&, Value&>;
     Value value;
 };
 
@@ -98,9 +104,10 @@ struct OperandValues : OperandValue<Operands, T>... {
     /// Runs the call operator. An item that it leaves `ok` is finite.
     template <class Op>
     SPRAT_INLINE math::StatusOf<T> compute(const Op& op) {
-        static_assert(std::is_invocable_v<const Op&, typename OperandValue<Operands, T>::Argument...>,
-                      "the call operator must be const, and take one Matrix<T, Rows, Cols> for each "
-                      "operand of the Signature, in order and in its shape");
+        static_assert(
+            std::is_invocable_v<const Op&, typename OperandValue<Operands, T>::Argument...>,
+            "the call operator must be const, and take one Matrix<T, Rows, Cols> for each "
+            "operand of the Signature, in order and in its shape");
         if constexpr (is_builtin<Op>) {
             return op(argument<Operands>()...);
         } else {
@@ -115,7 +122,9 @@ struct OperandValues : OperandValue<Operands, T>... {
             }
             const math::MaskOf<T> is_finite = are_finite<Role::state, Role::sum>();
             if (all(is_finite)) return verdict.status();
-            verdict.require(is_finite || (had_finite_state && are_finite<Role::input, Role::indexed>()), Status::non_finite);
+            verdict.require(
+                is_finite || (had_finite_state && are_finite<Role::input, Role::indexed>()),
+                Status::non_finite);
             verdict.require(is_finite, Status::overflow);
             return verdict.status();
         }
@@ -140,12 +149,15 @@ private:
     template <class Operand>
     SPRAT_INLINE void clear() {
         using Value = typename OperandValue<Operand, T>::Value;
-        if constexpr (!Operand::is_read) (*this)[Operand{}] = zeros<typename Value::Element, Value::rows, Value::cols>();
+        if constexpr (!Operand::is_read)
+            (*this)[Operand{}] = zeros<typename Value::Element, Value::rows, Value::cols>();
     }
 
     template <Role First, Role Last>
     SPRAT_INLINE math::MaskOf<T> are_finite() {
-        return ((Operands::role >= First && Operands::role <= Last ? is_finite((*this)[Operands{}]) : math::MaskOf<T>(true)) && ...);
+        return ((Operands::role >= First && Operands::role <= Last ? is_finite((*this)[Operands{}])
+                                                                   : math::MaskOf<T>(true)) &&
+                ...);
     }
 };
 
@@ -179,6 +191,7 @@ struct Signature
     static constexpr int size = sizeof...(Operands);
     static constexpr int scalars = (Operands::scalars + ...);
     static constexpr int sum_scalars = ((Operands::is_sum ? Operands::scalars : 0) + ...);
+    static constexpr bool has_state = ((Operands::role == Role::state) || ...);
     using Scalar = std::common_type_t<typename Operands::Scalar...>;
 
     static_assert(size <= max_operands, "an operation has at most 8 operands");

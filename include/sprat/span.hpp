@@ -17,8 +17,10 @@ public:
     Span(Item* data, std::size_t size, Memory memory) : data_(data), size_(size), memory_(memory) {}
 
     /// The items of a `std::vector`, a `std::array`, an array or another `Span`.
-    template <class Container, class = std::enable_if_t<std::is_convertible_v<
-                                   std::remove_pointer_t<decltype(std::data(std::declval<Container&>()))> (*)[], Item (*)[]>>>
+    template <class Container,
+              class = std::enable_if_t<std::is_convertible_v<
+                  std::remove_pointer_t<decltype(std::data(std::declval<Container&>()))> (*)[],
+                  Item (*)[]>>>
     Span(Container&& items) : Span(std::data(items), std::size(items), memory_of(items)) {}
 
     Item* data() const { return data_; }

@@ -13,10 +13,16 @@ struct Strides {
     std::ptrdiff_t col;
 
     /// Row-major items, one after another.
-    static constexpr Strides dense(int rows, int cols) { return {std::ptrdiff_t{rows} * cols, cols, 1}; }
-    static constexpr Strides column_major(int rows, int cols) { return {std::ptrdiff_t{rows} * cols, 1, rows}; }
+    static constexpr Strides dense(int rows, int cols) {
+        return {std::ptrdiff_t{rows} * cols, cols, 1};
+    }
+    static constexpr Strides column_major(int rows, int cols) {
+        return {std::ptrdiff_t{rows} * cols, 1, rows};
+    }
     /// One array for each entry, `pitch` entries apart, in row-major order.
-    static constexpr Strides planar(std::ptrdiff_t pitch, int cols) { return {1, pitch * cols, pitch}; }
+    static constexpr Strides planar(std::ptrdiff_t pitch, int cols) {
+        return {1, pitch * cols, pitch};
+    }
 };
 
 /// A Hermitian matrix may store one triangle, row by row.
@@ -64,10 +70,19 @@ struct ArrayView {
     bool is_gathered = false;
     Span<const std::int32_t> indices;
 
-    static ArrayView strided(const void* data, std::size_t count, ItemType type, Memory memory, Strides strides) {
+    static ArrayView strided(const void* data, std::size_t count, ItemType type, Memory memory,
+                             Strides strides) {
         const int parts = type.parts();
-        return {const_cast<void*>(data), count, type, memory, Packing::none, strides.item * parts,
-                strides.row * parts, strides.col * parts, false, {}};
+        return {const_cast<void*>(data),
+                count,
+                type,
+                memory,
+                Packing::none,
+                strides.item * parts,
+                strides.row * parts,
+                strides.col * parts,
+                false,
+                {}};
     }
     static ArrayView dense(const void* data, std::size_t count, ItemType type, Memory memory) {
         return strided(data, count, type, memory, Strides::dense(type.rows, type.cols));
@@ -77,13 +92,16 @@ struct ArrayView {
     std::size_t count() const { return is_gathered ? indices.size() : extent; }
 
     EntryLayout entries() const {
-        return {row_step, col_step, static_cast<std::int16_t>(type.rows), static_cast<std::int16_t>(type.cols), packing};
+        return {row_step, col_step, static_cast<std::int16_t>(type.rows),
+                static_cast<std::int16_t>(type.cols), packing};
     }
 
     bool is_dense() const {
         const std::ptrdiff_t parts = type.parts();
-        return !is_gathered && packing == Packing::none && item_step == parts * type.rows * type.cols &&
-               (type.rows == 1 || row_step == parts * type.cols) && (type.cols == 1 || col_step == parts);
+        return !is_gathered && packing == Packing::none &&
+               item_step == parts * type.rows * type.cols &&
+               (type.rows == 1 || row_step == parts * type.cols) &&
+               (type.cols == 1 || col_step == parts);
     }
 };
 
@@ -95,8 +113,9 @@ ArrayView gather(ArrayView source, Span<const std::int32_t> indices);
 template <class Item>
 class View {
     template <int Rows, int Cols>
-    using Reshaped = View<std::conditional_t<std::is_const_v<Item>, const Matrix<typename Item::Element, Rows, Cols>,
-                                             Matrix<typename Item::Element, Rows, Cols>>>;
+    using Reshaped = View<
+        std::conditional_t<std::is_const_v<Item>, const Matrix<typename Item::Element, Rows, Cols>,
+                           Matrix<typename Item::Element, Rows, Cols>>>;
 
 public:
     explicit View(const ArrayView& array) : array_(array) {}
@@ -109,8 +128,9 @@ public:
     /// The Height×Width part at (Row, Col) of each item. Throws `Error` for a packed view.
     template <int Row, int Col, int Height, int Width>
     Reshaped<Height, Width> block() const {
-        static_assert(Row >= 0 && Col >= 0 && Row + Height <= Item::rows && Col + Width <= Item::cols,
-                      "block<Row, Col, Height, Width> reaches outside the matrix");
+        static_assert(
+            Row >= 0 && Col >= 0 && Row + Height <= Item::rows && Col + Width <= Item::cols,
+            "block<Row, Col, Height, Width> reaches outside the matrix");
         return Reshaped<Height, Width>(block_of(array_, Row, Col, Height, Width));
     }
 
@@ -130,8 +150,10 @@ auto view_of(Stored* first, std::size_t count, Memory memory, std::size_t step_b
     using Item = typename Traits::Item;
     constexpr ItemType type = item_type_of<Item>();
     static_assert(sizeof(Stored) >= type.bytes());
-    ArrayView array = ArrayView::strided(first, count, type, memory,
-        Traits::is_column_major ? Strides::column_major(type.rows, type.cols) : Strides::dense(type.rows, type.cols));
+    ArrayView array =
+        ArrayView::strided(first, count, type, memory,
+                           Traits::is_column_major ? Strides::column_major(type.rows, type.cols)
+                                                   : Strides::dense(type.rows, type.cols));
     array.item_step = static_cast<std::ptrdiff_t>(step_bytes / type.part_bytes());
     return View<ConstLike<Stored, Item>>(array);
 }
@@ -162,15 +184,17 @@ auto view(Container&& structs, Member Struct::* member) {
     const auto span = detail::span_of(structs);
     static_assert(alignof(Struct) >= alignof(math::ScalarOf<ElementFor<Member>>),
                   "a packed struct would misalign its numbers");
-    return detail::view_of(span.empty() ? nullptr : &(span.data()->*member), span.size(), span.memory(),
-                           sizeof *span.data());
+    return detail::view_of(span.empty() ? nullptr : &(span.data()->*member), span.size(),
+                           span.memory(), sizeof *span.data());
 }
 
 /// `count` matrices of Rows×Cols numbers.
 template <int Rows, int Cols, class Number>
-auto view(Number* numbers, std::size_t count, Memory memory, Strides strides = Strides::dense(Rows, Cols)) {
+auto view(Number* numbers, std::size_t count, Memory memory,
+          Strides strides = Strides::dense(Rows, Cols)) {
     using Item = Matrix<ElementFor<Number>, Rows, Cols>;
-    return View<detail::ConstLike<Number, Item>>(ArrayView::strided(numbers, count, item_type_of<Item>(), memory, strides));
+    return View<detail::ConstLike<Number, Item>>(
+        ArrayView::strided(numbers, count, item_type_of<Item>(), memory, strides));
 }
 
 /// `count` Hermitian N×N matrices that store one triangle, `item_stride` numbers apart. As an

@@ -27,7 +27,9 @@ void blank_columns(const Task& task, std::size_t item) {
         Mover<Scalar> mover;
         mover.plan(access, task.operation.kernel_operands[i]);
         for (int column = 0; column < task.arguments.columns; ++column) {
-            mover.blank(static_cast<Scalar*>(access.data) + static_cast<std::ptrdiff_t>(item) * access.item_step + column * access.column_step);
+            mover.blank(static_cast<Scalar*>(access.data) +
+                        static_cast<std::ptrdiff_t>(item) * access.item_step +
+                        column * access.column_step);
         }
     }
 }
@@ -46,9 +48,11 @@ ItemCounts drive_by_column(const Task& task) {
         KernelArguments narrow = task.arguments;
         for (int column = 0; column < narrow.columns; ++column) {
             of_column = marks;
-            drive({task.operation, task.kernels, narrow, task.parameters, first, first + count, of_column.data(), nullptr});
+            drive({task.operation, task.kernels, narrow, task.parameters, first, first + count,
+                   of_column.data(), nullptr});
             std::transform(status, status + count, of_column.begin(), status, combined);
-            for (Access& access : narrow.operands) access.data = static_cast<Scalar*>(access.data) + access.column_step;
+            for (Access& access : narrow.operands)
+                access.data = static_cast<Scalar*>(access.data) + access.column_step;
         }
         for (std::size_t i = 0; i < count; ++i) {
             if (status[i] == Status::ok) continue;
@@ -67,7 +71,8 @@ ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums 
     task.sums = sums;
     const DefaultFloatingPoint mode;
     if (task.arguments.columns == 1) return drive(task);
-    return is_single(task.operation.operands[0].type.scalar) ? drive_by_column<float>(task) : drive_by_column<double>(task);
+    return is_single(task.operation.operands[0].type.scalar) ? drive_by_column<float>(task)
+                                                             : drive_by_column<double>(task);
 }
 
 // A parallel region always has the whole team: OpenMP would allocate a new one for another size.
@@ -121,7 +126,8 @@ ItemCounts run_with_sums(const Task& task, int threads) {
     for (const Operand& operand : task.operation.operands) {
         if (operand.role != Role::sum) continue;
         const std::size_t size = operand.type.bytes() / sizeof(double);
-        std::copy_n(std::exchange(next, next + size), size, static_cast<double*>(task.arguments.operands[operand.place].data));
+        std::copy_n(std::exchange(next, next + size), size,
+                    static_cast<double*>(task.arguments.operands[operand.place].data));
     }
     return counts;
 }
@@ -155,9 +161,16 @@ void check_settings(const Cpu& where) {
 
 ItemCounts run(const Cpu& where, const Operation& operation, const KernelArguments& arguments,
                const void* parameters, std::size_t begin, std::size_t end) {
-    const Task task{operation, operation.cpu[static_cast<std::size_t>(where.instruction_set)], arguments,
-                    parameters, begin, end, arguments.status + begin, nullptr};
-    return operation.has(Role::sum) ? run_with_sums(task, where.threads) : run_shared(task, where.threads);
+    const Task task{operation,
+                    operation.cpu[static_cast<std::size_t>(where.instruction_set)],
+                    arguments,
+                    parameters,
+                    begin,
+                    end,
+                    arguments.status + begin,
+                    nullptr};
+    return operation.has(Role::sum) ? run_with_sums(task, where.threads)
+                                    : run_shared(task, where.threads);
 }
 
 }  // namespace cpu
@@ -168,7 +181,7 @@ InstructionSet best_instruction_set() {
 }
 
 ItemCounts batch::run(Cpu where, const Operation& operation, Span<const ArrayView> operands,
-                       Span<Status> status, const void* parameters) {
+                      Span<Status> status, const void* parameters) {
     cpu::check_settings(where);
     check_arguments(operation, operands, status);
     const auto require_host = [&](Memory memory, const char* name) {
@@ -182,7 +195,7 @@ ItemCounts batch::run(Cpu where, const Operation& operation, Span<const ArrayVie
     }
     require_host(status.memory(), "status");
     return cpu::run(where, operation, make_arguments(operation, operands, status),
-                    parameters != nullptr ? parameters : operation.parameters.data(), 0, status.size());
+                    parameters_for(operation, parameters), 0, status.size());
 }
 
 }  // namespace sprat

@@ -17,8 +17,10 @@ namespace {
 constexpr int max_block = 256;
 constexpr std::size_t line_bytes = LaneBlock::line_bytes;
 // Staged operands should stay in the first-level cache.
-constexpr std::size_t preferred_staging_bytes = 16 << 10;
+constexpr std::size_t preferred_staging_bytes = 24 << 10;
 constexpr std::size_t max_staging_bytes = max_sum_scalars * line_bytes;
+
+using Form = LaneBlock::Form;
 
 /// Consecutive items, or those of a list.
 struct Selection {
@@ -35,31 +37,39 @@ public:
     explicit Driver(const Task& task) : task_(task), operands_(task.operation.kernel_operands) {
         std::size_t group_bytes = 0;
         for (std::size_t i = 0; i < operands_.size(); ++i) {
-            ports_[i].is_direct = can_be_direct(i);
+            ports_[i].form = direct_form(i);
             group_bytes += lines(i) * line_bytes;
             has_sums_ = has_sums_ || operands_[i].role == Role::sum;
+            takes_marks_ = takes_marks_ || has_sums_ || operands_[i].role == Role::state;
             may_leave_out_ = may_leave_out_ || may_lack_items(i);
         }
         const int unit = std::max(task.kernels.attempt_tile, group);
-        block_ = std::clamp(static_cast<int>(preferred_staging_bytes / group_bytes) * group / unit * unit, unit, max_block);
+        block_ = std::clamp(
+            static_cast<int>(preferred_staging_bytes / group_bytes) * group / unit * unit, unit,
+            max_block);
 
         std::byte* next = staging_;
         for (std::size_t i = 0; i < operands_.size(); ++i) {
             const bool is_sum = operands_[i].role == Role::sum;
             const std::size_t bytes = lines(i) * line_bytes * (is_sum ? 1 : block_ / group);
             ports_[i].staged = reinterpret_cast<Scalar*>(std::exchange(next, next + bytes));
-            if (is_sum) std::fill_n(reinterpret_cast<double*>(ports_[i].staged), bytes / sizeof(double), 0.0);
+            if (is_sum)
+                std::fill_n(reinterpret_cast<double*>(ports_[i].staged), bytes / sizeof(double),
+                            0.0);
         }
     }
 
     ItemCounts run() {
         const CpuKernels& kernels = task_.kernels;
-        const bool is_all_direct = std::all_of(ports_, ports_ + operands_.size(), [](const Port& port) { return port.is_direct; });
+        const bool is_all_direct =
+            std::all_of(ports_, ports_ + operands_.size(),
+                        [](const Port& port) { return port.form != Form::staged; });
         const std::size_t block = is_all_direct ? max_block : block_;
         std::size_t first = task_.begin;
         for (std::size_t count = head_to_align(); first < task_.end; first += count, count = 0) {
             if (count == 0) count = std::min(block, task_.end - first);
-            if (count > static_cast<std::size_t>(kernels.attempt_tile)) count -= count % kernels.attempt_tile;
+            if (count > static_cast<std::size_t>(kernels.attempt_tile))
+                count -= count % kernels.attempt_tile;
             run_items(kernels.attempt != nullptr, {first, nullptr, static_cast<int>(count)});
             while (queued_ >= block_) redo(block_);
         }
@@ -73,7 +83,8 @@ private:
 
     struct Port {
         Scalar* staged;
-        bool is_direct;
+        /// In which a whole block reaches the kernel.
+        Form form;
         bool is_planned = false;
         /// How many staged items hold their padding, and the value that is one for all.
         int prepared = 0;
@@ -81,32 +92,51 @@ private:
     };
 
     const Access& access(std::size_t i) const { return task_.arguments.operands[i]; }
-    std::size_t lines(std::size_t i) const { return operands_[i].type.bytes() / operands_[i].type.part_bytes(); }
-    Scalar* address(std::size_t i, std::ptrdiff_t index) const { return static_cast<Scalar*>(access(i).data) + index * access(i).item_step; }
+    std::size_t lines(std::size_t i) const {
+        return operands_[i].type.bytes() / operands_[i].type.part_bytes();
+    }
+    Scalar* address(std::size_t i, std::ptrdiff_t index) const {
+        return static_cast<Scalar*>(access(i).data) + index * access(i).item_step;
+    }
     Status& status_of(std::size_t item) const { return task_.status[item - task_.begin]; }
 
     bool may_lack_items(std::size_t i) const {
-        return is_read(operands_[i].role) && (access(i).indices != nullptr || access(i).extent < task_.end);
+        return is_read(operands_[i].role) &&
+               (access(i).indices != nullptr || access(i).extent < task_.end);
     }
 
-    bool can_be_direct(std::size_t i) const {
-        const Role role = operands_[i].role;
-        if (!access(i).is_dense || lines(i) > LaneBlock::max_dense_scalars || role == Role::state || role == Role::sum) return false;
-        if (role != Role::output || task_.kernels.attempt == nullptr) return true;
+    Form direct_form(std::size_t i) const {
+        const Access& own = access(i);
+        const ItemType& type = operands_[i].type;
+        if (!task_.kernels.takes_dense || lines(i) > LaneBlock::max_dense_scalars ||
+            operands_[i].role == Role::sum)
+            return Form::staged;
         // A rejected item is read again, so an attempt must not overwrite its inputs.
         for (std::size_t other = 0; other < operands_.size(); ++other) {
-            if (other != i && access(other).data == access(i).data) return false;
+            const bool is_in_place =
+                operands_[i].role == Role::output && other != i && access(other).data == own.data;
+            if (is_in_place && task_.kernels.attempt != nullptr) return Form::staged;
         }
-        return true;
+        if (own.is_dense) return Form::row_major;
+        const EntryLayout& entries = own.entries;
+        const bool is_column_major =
+            entries.rows == type.rows && entries.cols == type.cols &&
+            entries.packing == Packing::none && entries.row_step == type.parts() &&
+            entries.col_step == type.parts() * type.rows &&
+            own.item_step == static_cast<std::ptrdiff_t>(lines(i)) && !may_lack_items(i);
+        return is_column_major ? Form::column_major : Form::staged;
     }
 
     /// How many items to do first, so that the stores of the rest do not straddle cache lines.
     std::size_t head_to_align() const {
         constexpr std::size_t worthwhile = 1024;
         const std::size_t last = operands_.size() - 1;
-        if (has_sums_ || !ports_[last].is_direct || task_.end - task_.begin < worthwhile) return 0;
+        if (has_sums_ || ports_[last].form == Form::staged || task_.end - task_.begin < worthwhile)
+            return 0;
         for (int head = 0; head < std::min(group, task_.kernels.attempt_tile); ++head) {
-            if (reinterpret_cast<std::uintptr_t>(address(last, task_.begin + head)) % line_bytes == 0) return head;
+            if (reinterpret_cast<std::uintptr_t>(address(last, task_.begin + head)) % line_bytes ==
+                0)
+                return head;
         }
         return 0;
     }
@@ -117,18 +147,42 @@ private:
         return port.mover;
     }
 
-    /// Fills `marks_` with `ok`, or with why an item is left out. Returns whether any is.
-    bool mark_left_out(const Selection& items) {
-        std::fill_n(marks_, items.count, Status::ok);
+    /// Fills `marks_` with `ok`, or with why an item is left out. Returns whether any is. Such
+    /// items are never queued, so these are consecutive.
+    bool mark_left_out(std::size_t first, int count) {
         if (task_.arguments.has_marks) {
-            for (int n = 0; n < items.count; ++n) marks_[n] = items.list != nullptr ? Status::ok : status_of(items[n]);
+            std::copy_n(&status_of(first), count, marks_);
+        } else {
+            std::fill_n(marks_, count, Status::ok);
         }
+        const Access* checked = nullptr;
         for (std::size_t i = 0; i < operands_.size(); ++i) {
-            if (!may_lack_items(i)) continue;
             const Access source = access(i);
-            for (int n = 0; n < items.count; ++n) source.locate(items[n], marks_[n]);
+            const bool is_repeat = checked != nullptr && checked->indices == source.indices &&
+                                   checked->extent == source.extent;
+            if (!may_lack_items(i) || is_repeat) continue;
+            checked = &access(i);
+            for (int n = 0; n < count; ++n) source.locate(first + n, marks_[n]);
         }
-        return std::any_of(marks_, marks_ + items.count, [](Status mark) { return mark != Status::ok; });
+        return std::any_of(marks_, marks_ + count, [](Status mark) { return mark != Status::ok; });
+    }
+
+    /// Fills `addresses_`. An item that the operand lacks gets another's, which adds no iterations.
+    void find_addresses(std::size_t i, const Selection& items) {
+        const Access source = access(i);
+        auto* const data = static_cast<Scalar*>(source.data);
+        const int count = items.count;
+        if (items.list == nullptr && !may_lack_items(i)) {
+            Scalar* const first = address(i, items.first);
+            for (int n = 0; n < count; ++n) addresses_[n] = first + n * source.item_step;
+            return;
+        }
+        for (int n = 0; n < count; ++n) {
+            const std::size_t place =
+                source.indices != nullptr ? source.indices[items[n]] : items[n];
+            addresses_[n] = data + static_cast<std::ptrdiff_t>(place < source.extent ? place : 0) *
+                                       source.item_step;
+        }
     }
 
     void stage(std::size_t i, const Selection& items, int padded) {
@@ -144,19 +198,16 @@ private:
             return;
         }
 
-        // Lanes without an item of their own repeat one, which adds no iterations.
-        Status ignored = Status::ok;
-        for (int n = 0; n < items.count; ++n) {
-            addresses_[n] = address(i, std::max<std::ptrdiff_t>(source.locate(items[n], ignored), 0));
-        }
+        find_addresses(i, items);
         std::fill(addresses_ + items.count, addresses_ + padded, addresses_[0]);
         mover(i).load(addresses_, padded, port.staged);
     }
 
     /// Writes the items that are ok.
     void unstage(std::size_t i, const Selection& items, int padded, bool is_all_ok) {
-        for (int n = 0; n < items.count; ++n) {
-            addresses_[n] = is_all_ok || status_[n] == Status::ok ? address(i, items[n]) : nullptr;
+        find_addresses(i, items);
+        for (int n = 0; !is_all_ok && n < items.count; ++n) {
+            if (status_[n] != Status::ok) addresses_[n] = nullptr;
         }
         std::fill(addresses_ + items.count, addresses_ + padded, nullptr);
         mover(i).store(ports_[i].staged, addresses_, padded);
@@ -166,25 +217,34 @@ private:
         const int tile = is_attempt ? task_.kernels.attempt_tile : task_.kernels.compute_tile;
         const int padded = (items.count + tile - 1) / tile * tile;
         const bool is_whole = items.list == nullptr && padded == items.count;
-        const bool has_left_out = (may_leave_out_ || task_.arguments.has_marks) && mark_left_out(items);
+        const bool has_left_out = items.list == nullptr &&
+                                  (may_leave_out_ || task_.arguments.has_marks) &&
+                                  mark_left_out(items.first, items.count);
 
         LaneBlock block{{}, {}, status_, padded, task_.parameters};
         for (std::size_t i = 0; i < operands_.size(); ++i) {
-            block.is_dense[i] = is_whole && ports_[i].is_direct;
-            block.operands[i] = block.is_dense[i] ? address(i, items.first) : ports_[i].staged;
-            if (!block.is_dense[i] && is_read(operands_[i].role)) stage(i, items, padded);
+            block.forms[i] = is_whole ? ports_[i].form : Form::staged;
+            block.operands[i] =
+                block.forms[i] == Form::staged ? ports_[i].staged : address(i, items.first);
+            if (block.forms[i] == Form::staged && is_read(operands_[i].role))
+                stage(i, items, padded);
         }
-        if (has_sums_) {
-            for (int n = 0; n < padded; ++n) status_[n] = n >= items.count ? Status::skipped : has_left_out ? marks_[n] : Status::ok;
+        if (takes_marks_) {
+            std::fill_n(status_, items.count, Status::ok);
+            std::copy_n(marks_, has_left_out ? items.count : 0, status_);
+            std::fill(status_ + items.count, status_ + padded, Status::skipped);
         }
 
-        const bool has_failure = (is_attempt ? task_.kernels.attempt : task_.kernels.compute)(block);
+        const bool has_failure =
+            (is_attempt ? task_.kernels.attempt : task_.kernels.compute)(block);
         const bool is_all_ok = !has_failure && !has_left_out;
-        for (int n = 0; has_left_out && n < items.count; ++n) {
+        for (int n = 0; has_left_out && !takes_marks_ && n < items.count; ++n) {
             if (marks_[n] != Status::ok) status_[n] = marks_[n];
         }
         for (std::size_t i = 0; i < operands_.size(); ++i) {
-            if (!block.is_dense[i] && is_stored(operands_[i].role) && access(i).data != nullptr) unstage(i, items, padded, is_all_ok);
+            if (block.forms[i] == Form::staged && is_stored(operands_[i].role) &&
+                access(i).data != nullptr)
+                unstage(i, items, padded, is_all_ok);
         }
         if (items.list == nullptr) {
             std::copy_n(status_, items.count, &status_of(items.first));
@@ -204,7 +264,8 @@ private:
     void fail(std::size_t item, Status status) {
         ++(status == Status::skipped ? counts_.skipped : counts_.failed);
         for (std::size_t i = 0; i < operands_.size(); ++i) {
-            if (operands_[i].role == Role::output && access(i).data != nullptr) mover(i).blank(address(i, item));
+            if (operands_[i].role == Role::output && access(i).data != nullptr)
+                mover(i).blank(address(i, item));
         }
     }
 
@@ -219,7 +280,8 @@ private:
         for (std::size_t i = 0; i < operands_.size(); ++i) {
             if (operands_[i].role != Role::sum) continue;
             const auto* const partial = reinterpret_cast<const double*>(ports_[i].staged);
-            for (std::size_t k = 0; k < lines(i); ++k) *total++ = std::accumulate(partial + k * line, partial + (k + 1) * line, 0.0);
+            for (std::size_t k = 0; k < lines(i); ++k)
+                *total++ = std::accumulate(partial + k * line, partial + (k + 1) * line, 0.0);
         }
     }
 
@@ -236,13 +298,15 @@ private:
     int block_ = 0;
     int queued_ = 0;
     bool has_sums_ = false;
+    bool takes_marks_ = false;
     bool may_leave_out_ = false;
 };
 
 }  // namespace
 
 ItemCounts drive(const Task& task) {
-    return is_single(task.operation.kernel_operands[0].type.scalar) ? Driver<float>(task).run() : Driver<double>(task).run();
+    return is_single(task.operation.kernel_operands[0].type.scalar) ? Driver<float>(task).run()
+                                                                    : Driver<double>(task).run();
 }
 
 }  // namespace sprat::cpu

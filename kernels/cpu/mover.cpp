@@ -47,15 +47,17 @@ void Mover<Scalar>::plan(const Access& access, const KernelOperand& operand) {
     group_scalars_ = operand.type.rows * operand.type.cols * parts * group;
 
     const EntryLayout& entries = access.entries;
-    const bool by_columns = entries.packing == Packing::none && std::abs(entries.row_step) < std::abs(entries.col_step);
+    const bool by_columns =
+        entries.packing == Packing::none && std::abs(entries.row_step) < std::abs(entries.col_step);
     place_count_ = 0;
     for (int outer = 0; outer < (by_columns ? entries.cols : entries.rows); ++outer) {
         for (int inner = 0; inner < (by_columns ? entries.rows : entries.cols); ++inner) {
             const int row = by_columns ? inner : outer;
             const int col = by_columns ? outer : inner;
             for (int part = 0; part < parts && !entries.is_mirrored(row, col); ++part) {
-                places_[place_count_++] = {entries.offset(row, col) + part,
-                                           ((row * operand.type.cols + col) * parts + part) * group};
+                places_[place_count_++] = {
+                    entries.offset(row, col) + part,
+                    ((row * operand.type.cols + col) * parts + part) * group};
             }
         }
     }
@@ -77,7 +79,8 @@ void Mover<Scalar>::plan(const Access& access, const KernelOperand& operand) {
 
 template <class Scalar>
 void Mover<Scalar>::load(Scalar* const* items, int count, Scalar* staged) const {
-    static_assert(sizeof(Row<Scalar>) == width * sizeof(Scalar), "compile this file for 16-byte registers");
+    static_assert(sizeof(Row<Scalar>) == width * sizeof(Scalar),
+                  "compile this file for 16-byte registers");
     for (int first = 0; first < count; first += width) {
         Scalar* const lines = staged + staged_index(first);
         const Scalar* sources[width];
@@ -86,10 +89,12 @@ void Mover<Scalar>::load(Scalar* const* items, int count, Scalar* staged) const 
         for (int run = 0; run < run_count_; ++run) {
             const Place* const place = &places_[runs_[run]];
             SPRAT_UNROLL
-            for (int i = 0; i < width; ++i) std::memcpy(&rows[i], sources[i] + place->offset, sizeof rows[i]);
+            for (int i = 0; i < width; ++i)
+                std::memcpy(&rows[i], sources[i] + place->offset, sizeof rows[i]);
             transpose(rows);
             SPRAT_UNROLL
-            for (int i = 0; i < width; ++i) *reinterpret_cast<Row<Scalar>*>(lines + place[i].line) = rows[i];
+            for (int i = 0; i < width; ++i)
+                *reinterpret_cast<Row<Scalar>*>(lines + place[i].line) = rows[i];
         }
         for (int single = 0; single < single_count_; ++single) {
             const Place place = places_[singles_[single]];
@@ -104,13 +109,17 @@ template <class Scalar>
 void Mover<Scalar>::finish_hermitian(Scalar* staged, int count) const {
     const int parts = type_->parts();
     for (int first = 0; first < count; first += group) {
-        const auto line = [&](int row, int col) { return staged + staged_index(first) + (row * type_->cols + col) * parts * group; };
+        const auto line = [&](int row, int col) {
+            return staged + staged_index(first) + (row * type_->cols + col) * parts * group;
+        };
         for (int row = 0; row < access_->entries.rows; ++row) {
             for (int col = 0; col < access_->entries.cols; ++col) {
                 if (!access_->entries.is_mirrored(row, col)) continue;
                 const Scalar* const source = line(col, row);
                 std::memcpy(line(row, col), source, LaneBlock::line_bytes);
-                if (parts == 2) std::transform(source + group, source + 2 * group, line(row, col) + group, std::negate<>());
+                if (parts == 2)
+                    std::transform(source + group, source + 2 * group, line(row, col) + group,
+                                   std::negate<>());
             }
         }
     }
@@ -132,18 +141,21 @@ void Mover<Scalar>::store(const Scalar* staged, Scalar* const* items, int count)
             const std::ptrdiff_t offset = place->offset;
             Row<Scalar> rows[width];
             SPRAT_UNROLL
-            for (int i = 0; i < width; ++i) rows[i] = *reinterpret_cast<const Row<Scalar>*>(lines + place[i].line);
+            for (int i = 0; i < width; ++i)
+                rows[i] = *reinterpret_cast<const Row<Scalar>*>(lines + place[i].line);
             transpose(rows);
             SPRAT_UNROLL
             for (int i = 0; i < width; ++i) {
-                if (is_whole || targets[i] != nullptr) std::memcpy(targets[i] + offset, &rows[i], sizeof rows[i]);
+                if (is_whole || targets[i] != nullptr)
+                    std::memcpy(targets[i] + offset, &rows[i], sizeof rows[i]);
             }
         }
         for (int single = 0; single < single_count_; ++single) {
             const Place place = places_[singles_[single]];
             SPRAT_UNROLL
             for (int i = 0; i < width; ++i) {
-                if (is_whole || targets[i] != nullptr) targets[i][place.offset] = lines[place.line + i];
+                if (is_whole || targets[i] != nullptr)
+                    targets[i][place.offset] = lines[place.line + i];
             }
         }
     }
@@ -165,7 +177,8 @@ void Mover<Scalar>::pad(Scalar* staged, int count) const {
 
 template <class Scalar>
 void Mover<Scalar>::blank(Scalar* item) const {
-    for (int i = 0; i < place_count_; ++i) item[places_[i].offset] = std::numeric_limits<Scalar>::quiet_NaN();
+    for (int i = 0; i < place_count_; ++i)
+        item[places_[i].offset] = std::numeric_limits<Scalar>::quiet_NaN();
 }
 
 template class Mover<float>;

@@ -36,8 +36,8 @@ private:
     void finish_hermitian(Scalar* staged, int count) const;
 
     // No initialisers: most movers are never planned.
-    Place places_[max_scalars];        // By increasing offset, as far as the layout allows.
-    std::uint8_t runs_[max_scalars];   // Each the first of `width` places with adjacent offsets.
+    Place places_[max_scalars];       // By increasing offset, as far as the layout allows.
+    std::uint8_t runs_[max_scalars];  // Each the first of `width` places with adjacent offsets.
     std::uint8_t singles_[max_scalars];
     int place_count_;
     int run_count_;

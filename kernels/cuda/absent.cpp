@@ -7,7 +7,6 @@ namespace sprat {
 
 int cuda::current_device() { throw CudaError("this build of Sprat has no CUDA support"); }
 
-
 void batch::run(Cuda /*where*/, const Operation& /*operation*/, Span<const ArrayView> /*operands*/,
                 Span<Status> /*status*/, const void* /*parameters*/) {
     cuda::current_device();

@@ -90,7 +90,8 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
     if (grid.blocks > static_cast<std::size_t>(std::numeric_limits<int>::max())) {
         throw Error(std::string(operation.name) + ": too many items for one launch");
     }
-    cuda::LaunchContext context{where.scratch.data(), reinterpret_cast<std::uint64_t*>(where.counts), grid.tiles_per_block};
+    cuda::LaunchContext context{
+        where.scratch.data(), reinterpret_cast<std::uint64_t*>(where.counts), grid.tiles_per_block};
     if (operation.has(Role::sum)) {
         if (where.scratch.size() < scratch_size(operation)) {
             throw Error(std::string(operation.name) + " has sums, so Cuda::scratch needs " +
@@ -98,7 +99,8 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
         }
         require_reachable("scratch", context.scratch, 1);
         require_reachable("counts", context.counts, context.counts != nullptr ? 1 : 0);
-        cuda::check(cudaMemsetAsync(context.scratch, 0, sizeof(double), where.stream), "clearing a counter");
+        cuda::check(cudaMemsetAsync(context.scratch, 0, sizeof(double), where.stream),
+                    "clearing a counter");
     }
 
     cudaLaunchAttribute early{};
@@ -111,7 +113,8 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
     config.attrs = &early;
     config.numAttrs = cuda::can_start_early(kernel) ? 1 : 0;
     KernelArguments arguments = make_arguments(operation, operands, status);
-    std::array<void*, 3> pointers{&arguments, &context, const_cast<void*>(parameters != nullptr ? parameters : operation.parameters.data())};
+    std::array<void*, 3> pointers{&arguments, &context,
+                                  const_cast<void*>(parameters_for(operation, parameters))};
     cuda::check(cudaLaunchKernelExC(&config, kernel, pointers.data()), "launching a kernel");
 }
 

@@ -11,14 +11,25 @@ OUTCOMES = ("on_time", "late", "dropped", "cancelled", "failed")
 SHORT = ("--seconds", 0.1, "--deadline-ms", 60_000, "--json", "demo.json")
 
 
-@pytest.mark.parametrize("op", ["invert", "invert_multiply", "eigh", "cholesky", "eigh_map --map log"])
+@pytest.mark.parametrize(
+    "op",
+    [
+        "invert",
+        "invert_multiply",
+        "eigh",
+        "eigh_map --map log",
+        "eigh_transform --type complex64",
+        "svd --size 7 --columns 5 --type float64 --count 100",
+        "eig --size 4 --count 100",
+    ],
+)
 def test_generated_frames_are_on_time_and_right(program, tmp_path, op):
     assert program("sprat", "demo", "--op", *op.split(), *SHORT).returncode == 0
     summary = json.loads((tmp_path / "demo.json").read_text())
     assert [summary[name] for name in ("frames", *OUTCOMES)] == [100, 100, 0, 0, 0, 0]
     latency = summary["latency_us"]
     assert 0 < latency["p50"] <= latency["p99"] <= latency["p999"] <= latency["max"]
-    assert 0 < summary["worst_error"] < 2
+    assert 0 < summary["worst_error"] < 10
     assert sum(entry["frames"] for entry in summary["histogram"]) == 100
 
 

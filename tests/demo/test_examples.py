@@ -44,7 +44,11 @@ def test_the_users_own_kernel_is_right(example, build):
 
 @pytest.mark.parametrize(
     ("points", "cause"),
-    [(np.ones((5, 2)), "at least 3"), (np.full((5, 3), np.nan), "row 0"), (np.eye(3) * 99, "too few")],
+    [
+        (np.ones((5, 2)), "at least 3"),
+        (np.full((5, 3), np.nan), "row 0"),
+        (np.eye(3) * 99, "too few"),
+    ],
 )
 def test_gicp_names_what_is_wrong_with_a_cloud(program, tmp_path, points, cause):
     np.save(tmp_path / "source.npy", points)

@@ -95,6 +95,10 @@ REFERENCES = {
         "x": (b.conj() * np.linalg.solve(a, b[..., None])[..., 0]).sum(1).real
     },
     "eigvalsh": lambda a: {"values": np.linalg.eigvalsh(a)},
+    "svdvals": lambda a: {"values": np.linalg.svd(a, compute_uv=False)},
+    "polar": lambda a: {"u": a * 0 + np.eye(5), "p": a},
+    "pseudo_invert": lambda a: {"x": np.linalg.pinv(a)},
+    "least_squares": lambda a, b: {"x": np.linalg.solve(a, b[..., None])[..., 0]},
     "eigh_map --map inverse_sqrt": spectral(lambda w: w**-0.5),
     "eigh_map --map exp": spectral(np.exp),
     "eigh_map --map floor --floor 2": spectral(lambda w: np.maximum(w, 2)),
@@ -106,7 +110,7 @@ REFERENCES = {
 
 
 @pytest.mark.parametrize("command", REFERENCES)
-@pytest.mark.parametrize("dtype", [float])
+@pytest.mark.parametrize("dtype", [float, complex])
 def test_each_operation_matches_numpy(run, command, dtype):
     g = RNG.standard_normal((7, 5, 5, 2)) @ ([1, 1j] if dtype is complex else [1, 0])
     op, *options = command.split()
@@ -134,6 +138,33 @@ def test_each_operation_matches_numpy(run, command, dtype):
 def test_a_map_without_its_numbers_is_refused(run, command, cause):
     op, *options = command.split()
     assert_refused(*run(op, regular(2), options=options), cause)
+
+
+@pytest.mark.parametrize("dtype", ["<c8", ">c8", ">c16"])
+def test_complex_files_are_read_and_promote_a_real_b(run, dtype):
+    a = (regular(4) + 1j * regular(4)).astype(dtype, order="F")
+    _, outputs = run("invert_multiply", a, np.ones((4, 3), np.float32))
+    assert outputs["x"].dtype == np.dtype(dtype).newbyteorder("=")
+    np.testing.assert_allclose(a @ outputs["x"][..., None], 1, atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(7, 5), (2, 6)])
+@pytest.mark.parametrize("full", [False, True])
+def test_svd_has_numpys_shapes(run, shape, full):
+    a = RNG.standard_normal((3, *shape))
+    _, outputs = run("svd", a, options=["--full"] * full)
+    u, values, vh = np.linalg.svd(a, full_matrices=full)
+    assert (outputs["u"].shape, outputs["vh"].shape) == (u.shape, vh.shape)
+    np.testing.assert_allclose(outputs["values"], values, atol=1e-14)
+
+
+def test_eig_matches_numpy_and_an_unsupported_type_lists_the_others(run):
+    assert_refused(*run("nearest_rotation", regular(2) * 1j), "as float32, float64")
+    a = RNG.standard_normal((50, 4, 4))
+    _, outputs = run("eig", a)
+    np.testing.assert_allclose(
+        np.sort(outputs["values"]), np.sort(np.linalg.eigvals(a)), atol=1e-11
+    )
 
 
 def test_failed_items_are_counted_and_the_exit_status_is_zero(run):

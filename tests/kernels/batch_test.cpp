@@ -31,7 +31,8 @@ TEST_CASE("an item has the same bits whatever the count and its place", "[backen
         for (const Target& target : targets()) {
             demo::Job whole = inputs;
             target.run(whole);
-            for (const std::size_t count : {0, 1, 15, 17, 31, 32, 33, 47, 49, 127, 128, 129, 257, 1050}) {
+            for (const std::size_t count :
+                 {0, 1, 15, 17, 31, 32, 33, 47, 49, 127, 128, 129, 257, 1050}) {
                 INFO(target.name() << ", count " << count);
                 const std::size_t first = count % 23;
                 demo::Job part(whole.operation(), count);
@@ -51,7 +52,8 @@ TEST_CASE("threads change no bit and count the same failures") {
         const std::vector<ArrayView> shared_views = shared.operands();
         const std::size_t failed =
             batch::run(Cpu{}, alone.operation(), alone_views, alone.status()).failed;
-        CHECK(batch::run(Cpu{4}, shared.operation(), shared_views, shared.status()).failed == failed);
+        CHECK(batch::run(Cpu{4}, shared.operation(), shared_views, shared.status()).failed ==
+              failed);
         CHECK(same_results(alone, 0, shared, 0, alone.count()));
     });
 }

@@ -23,27 +23,35 @@ public:
         double weight;
     };
 
-    explicit Weighing(std::size_t count) : count_(count), bytes_(sizeof(Sums) + count * (sizeof(Item) + 1) + 1) {
+    explicit Weighing(std::size_t count)
+        : count_(count), bytes_(sizeof(Sums) + count * (sizeof(Item) + 1) + 1) {
         sums() = {{7}, 7};
         for (std::size_t i = 0; i < count; ++i) {
             const auto x = static_cast<float>(i % 97) / 16;
-            items()[i] = {{i % 31 == 9 ? -1.0F : 2.0F, 0, 0, 0, 1, 0, 0, 0, 4}, {x, i % 53 == 20 ? NAN : 1, 2}, 7};
+            items()[i] = {{i % 31 == 9 ? -1.0F : 2.0F, 0, 0, 0, 1, 0, 0, 0, 4},
+                          {x, i % 53 == 20 ? NAN : 1, 2},
+                          7};
         }
     }
 
     Sums& sums() { return *reinterpret_cast<Sums*>(bytes_.data()); }
     Span<Item> items() { return {reinterpret_cast<Item*>(&sums() + 1), count_, Memory::host}; }
-    Span<Status> status() { return {reinterpret_cast<Status*>(items().end()), count_, Memory::host}; }
+    Span<Status> status() {
+        return {reinterpret_cast<Status*>(items().end()), count_, Memory::host};
+    }
     const std::vector<std::byte>& bytes() const { return bytes_; }
 
     template <class Call>
     ItemCounts run(Call call) {
-        return call(view(items(), &Item::covariance), view(items(), &Item::residual), view(items(), &Item::weight),
-                    view(&sums().scatter, 1, Memory::host), view(&sums().weight, 1, Memory::host));
+        return call(view(items(), &Item::covariance), view(items(), &Item::residual),
+                    view(items(), &Item::weight), view(&sums().scatter, 1, Memory::host),
+                    view(&sums().weight, 1, Memory::host));
     }
 
     ItemCounts run_on_backend(const Weigh& op) {
-        return run([&](auto... views) { return targets().back().run(operation_of(op), {views.array()...}, status(), bytes_); });
+        return run([&](auto... views) {
+            return targets().back().run(operation_of(op), {views.array()...}, status(), bytes_);
+        });
     }
 
 private:
@@ -65,10 +73,14 @@ TEST_CASE("a sum is right, and leaves out and counts what failed or was skipped"
     for (std::size_t i = 0; i < count; ++i) {
         const auto& [covariance, r, its_weight] = weighing.items()[i];
         const double distance = r[0] * r[0] / 2.0 + 2;
-        const Status status = i % 53 == 20 ? Status::non_finite : i % 31 == 9 ? Status::not_positive_definite
-                              : distance >= 12 ? Status::skipped : Status::ok;
-        items_are_right &= weighing.status()[i] == status &&
-                           (status == Status::ok ? std::abs(its_weight - std::exp(-distance / 4)) < 1e-6 : std::isnan(its_weight));
+        const Status status = i % 53 == 20     ? Status::non_finite
+                              : i % 31 == 9    ? Status::not_positive_definite
+                              : distance >= 12 ? Status::skipped
+                                               : Status::ok;
+        items_are_right &=
+            weighing.status()[i] == status &&
+            (status == Status::ok ? std::abs(its_weight - std::exp(-distance / 4)) < 1e-6
+                                  : std::isnan(its_weight));
         if (status != Status::ok) {
             ++(status == Status::skipped ? expected.skipped : expected.failed);
             continue;
@@ -79,7 +91,8 @@ TEST_CASE("a sum is right, and leaves out and counts what failed or was skipped"
     CHECK(items_are_right);
     CHECK(counts.failed == expected.failed);
     CHECK(counts.skipped == expected.skipped);
-    CHECK(std::abs(weighing.sums().weight - weight) <= 1e-13 * weight);  // Far past what float could add.
+    CHECK(std::abs(weighing.sums().weight - weight) <=
+          1e-13 * weight);  // Far past what float could add.
     CHECK(std::abs(weighing.sums().scatter(0, 2) - scatter) <= 1e-7 * scatter);
 
     Weighing again(count);
@@ -90,7 +103,9 @@ TEST_CASE("a sum is right, and leaves out and counts what failed or was skipped"
 TEST_CASE("a sum has the same bits with any number of threads") {
     const auto with = [](int threads) {
         Weighing weighing(20'001);
-        weighing.run([&](auto... views) { return batch::apply(Cpu{threads}, Weigh{}, views..., weighing.status()); });
+        weighing.run([&](auto... views) {
+            return batch::apply(Cpu{threads}, Weigh{}, views..., weighing.status());
+        });
         return weighing.bytes();
     };
     CHECK((with(3) == with(1)));
@@ -99,15 +114,30 @@ TEST_CASE("a sum has the same bits with any number of threads") {
 
 TEST_CASE("eigh_map takes the user's own function", "[backend]") {
     using Op = ops::EighMap<float, 3, ClampAndSquare>;
-    const std::vector<Matrix<float, 3>> a{{2, 1, 0, 1, 2, 0, 0, 0, -1}, {}};  // Eigenvalues −1, 1 and 3.
+    const std::vector<Matrix<float, 3>> a{{2, 1, 0, 1, 2, 0, 0, 0, -1},
+                                          {}};  // Eigenvalues −1, 1 and 3.
     Pipeline pipeline(Op({2}), options_for_backend(2));
     const auto result = pipeline.process(view(a));
-    CHECK(squared_norm(result.output()[0] - Matrix<float, 3>{2.5, 1.5, 0, 1.5, 2.5, 0, 0, 0, 1}) < 1e-10F);
+    CHECK(squared_norm(result.output()[0] - Matrix<float, 3>{2.5, 1.5, 0, 1.5, 2.5, 0, 0, 0, 1}) <
+          1e-10F);
     CHECK(squared_norm(result.output()[1]) == 0);
     CHECK(squared_norm(eigh_map(a[0], ClampAndSquare{2}).x - result.output()[0]) < 1e-10F);
 }
 
-TEST_CASE("state, resident and indexed data stay between frames, beside per-frame parameters", "[backend]") {
+TEST_CASE("a complex function of the eigenvalues gives exp(-iHt)", "[backend]") {
+    // Pauli's σy turns a state by the angle t.
+    using Number = std::complex<double>;
+    const std::array<Number, 4> hamiltonian{0, Number(0, -1), Number(0, 1), 0};
+    Pipeline pipeline(ops::EighMap<Complex<double>, 2, Evolve>({0.3}), options_for_backend(1));
+    const auto result = pipeline.process(view<2, 2>(hamiltonian.data(), 1, Memory::host));
+    const Matrix<double, 2> turn{std::cos(0.3), -std::sin(0.3), std::sin(0.3), std::cos(0.3)};
+    CHECK(squared_norm(result.output()[0] - cast<Complex<double>>(turn)) < 1e-29);
+    const Complex<double> of_real = eigh_map(Matrix<double, 2>{0, 1, 1, 0}, Evolve{0.3}).x(0, 1);
+    CHECK(std::abs(Number(of_real.real, of_real.imag) - Number(0, -std::sin(0.3))) < 1e-15);
+}
+
+TEST_CASE("state, resident and indexed data stay between frames, beside per-frame parameters",
+          "[backend]") {
     using Pair = Drift::Pair;
     PipelineOptions options = options_for_backend(5);
     options.indexed_capacity = 2;
@@ -124,7 +154,8 @@ TEST_CASE("state, resident and indexed data stay between frames, beside per-fram
     {
         const auto result = pipeline.process(Drift{4}, view(masses), indices);
         CHECK(std::vector(result.status().begin(), result.status().end()) ==
-              std::vector{Status::ok, Status::ok, Status::overflow, Status::skipped, Status::bad_index});
+              std::vector{Status::ok, Status::ok, Status::overflow, Status::skipped,
+                          Status::bad_index});
         CHECK((result.failed_items == 2 && result.skipped_items == 1));
         CHECK(squared_norm(result.output()[1] - Pair{2, 20}) == 0);
         CHECK(std::isnan(result.output()[3][0]));
@@ -142,7 +173,8 @@ TEST_CASE("state, resident and indexed data stay between frames, beside per-fram
 
     std::vector<double> planes(10);
     CHECK(pipeline.stop() == Reply::ok);
-    CHECK(pipeline.download(view<2, 1>(planes.data(), 5, Memory::host, Strides::planar(5, 1))) == Reply::ok);
+    CHECK(pipeline.download(view<2, 1>(planes.data(), 5, Memory::host, Strides::planar(5, 1))) ==
+          Reply::ok);
     CHECK(planes == std::vector<double>{4, 3, 0, 0, 0, 80, 30, 0, 0, 0});
 }
 
@@ -161,7 +193,8 @@ TEST_CASE("uploads and read-backs take their place among the frames", "[backend]
         REQUIRE(pipeline.submit(count - 1) == Reply::ok);
         REQUIRE(pipeline.download(view(values)) == Reply::ok);
         REQUIRE(pipeline.submit(count) == Reply::ok);
-        CHECK((values[0] == 16 * start && values[7] == -2 && values[count - 2] == 16 * start && values[count - 1] == 8 * start));
+        CHECK((values[0] == 16 * start && values[7] == -2 && values[count - 2] == 16 * start &&
+               values[count - 1] == 8 * start));
     }
 }
 

@@ -18,8 +18,11 @@ TEST_CASE("views deduce their layout from Eigen's matrices and from member point
     std::vector<Eigen::Matrix<float, 3, 2>> x(bodies.size());
     std::vector<Status> status(bodies.size());
     const auto corners = view(std::as_const(bodies), &Body::pose).block<0, 0, 3, 3>();
-    CHECK(batch::invert_multiply(Cpu{}, corners, view(bodies, &Body::b), view(x), status).failed == 0);
-    CHECK(batch::log_determinant(Cpu{}, view(bodies, &Body::pose), view(bodies, &Body::sign), view(bodies, &Body::log_abs), status).failed == 0);
+    CHECK(batch::invert_multiply(Cpu{}, corners, view(bodies, &Body::b), view(x), status).failed ==
+          0);
+    CHECK(batch::log_determinant(Cpu{}, view(bodies, &Body::pose), view(bodies, &Body::sign),
+                                 view(bodies, &Body::log_abs), status)
+              .failed == 0);
     for (std::size_t i = 0; i < bodies.size(); ++i) {
         const Body& body = bodies[i];
         CHECK((body.pose.topLeftCorner<3, 3>() * x[i]).isApprox(body.b, 1e-5F));

@@ -5,10 +5,11 @@
 namespace sprat::test {
 namespace {
 
-constexpr std::size_t count = 165;
+constexpr std::size_t count = 133;
 
 /// Whether a run in some layout leaves exactly the bytes that the dense job's results would.
-bool matches_dense(const Target& target, const demo::Job& before, const demo::Job& after, Layout layout) {
+bool matches_dense(const Target& target, const demo::Job& before, const demo::Job& after,
+                   Layout layout) {
     Arena expected(before, layout);
     expected.store_results(after);
     Arena actual(before, layout);
@@ -42,7 +43,8 @@ TEST_CASE("gathering from an empty source leaves every item out", "[backend]") {
         arena.views[0].extent = 0;
         target.run(job.operation(), arena.views, arena.status, arena.bytes);
         for (std::size_t item = 0; item < count; ++item) {
-            CHECK(arena.status[item] == (arena.views[0].indices[item] == -1 ? Status::skipped : Status::bad_index));
+            CHECK(arena.status[item] ==
+                  (arena.views[0].indices[item] == -1 ? Status::skipped : Status::bad_index));
         }
     }
 }

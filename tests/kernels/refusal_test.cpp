@@ -39,8 +39,10 @@ TEST_CASE_METHOD(Arrays, "a bad batch call names its cause and writes nothing") 
     refuses(Cpu{}, gather(view(a), indices), view(a), "'x' overlaps 'a'");
     refuses(Cpu{}, gather(view(a), {indices.data(), 8, Memory::device}), view(x), "device memory");
     CHECK_THROWS_WITH(gather(gather(view(a), indices), indices), mentions("gathered again"));
-    CHECK_THROWS_WITH(batch::eigh_map(Cpu{}, view(a), Map::replace(1, 2, 3), view(x), status), mentions("needs 2 finite values"));
-    CHECK_THROWS_WITH(batch::eigh_map(Cpu{}, view(a), Map::floor(NAN), view(x), status), mentions("floor"));
+    CHECK_THROWS_WITH(batch::eigh_map(Cpu{}, view(a), Map::replace(1, 2, 3), view(x), status),
+                      mentions("needs 2 finite values"));
+    CHECK_THROWS_WITH(batch::eigh_map(Cpu{}, view(a), Map::floor(NAN), view(x), status),
+                      mentions("floor"));
     if (!has_gpu()) refuses(Cuda{}, view(a), view(x), "CUDA");
 }
 
@@ -59,14 +61,17 @@ TEST_CASE("an output shifted against its input is refused, but members of one st
         mentions("overlaps"));
     CHECK_THROWS_WITH(batch::invert(Cpu{}, covariances, member(&tracks[0].covariance[3]), status),
                       mentions("overlaps"));
-    CHECK(batch::invert(Cpu{}, covariances, member(tracks[0].information.elements), status).failed == 0);
+    CHECK(
+        batch::invert(Cpu{}, covariances, member(tracks[0].information.elements), status).failed ==
+        0);
     CHECK(tracks[7].information[3] == 0.5F);
     CHECK(tracks[7].weight == 3);
 }
 
 TEST_CASE_METHOD(Arrays, "run-time shapes are checked against the operation") {
     constexpr ScalarType f32 = ScalarType::float32;
-    CHECK_THROWS_WITH(find_operation("inverse", {}), mentions("there are invert, invert_multiply, "));
+    CHECK_THROWS_WITH(find_operation("inverse", {}),
+                      mentions("there are invert, invert_multiply, "));
     CHECK_THROWS_WITH(find_operation("eigh", {{f32, 3, 2}}), mentions("cannot take 3x2 float32"));
     CHECK_THROWS_WITH(find_operation("invert_multiply", {{f32, 3, 3}, {f32, 3, 65}}),
                       mentions("1 to 64 columns"));

@@ -10,21 +10,28 @@ namespace sprat::test {
 Dense times(const Dense& a, const Dense& b) { return a.lazyProduct(b); }
 Dense diagonal(const Eigen::VectorXd& values) { return values.cast<Dense::Scalar>().asDiagonal(); }
 
-double Families::uniform(double low, double high) { return std::uniform_real_distribution<double>(low, high)(random_); }
+double Families::uniform(double low, double high) {
+    return std::uniform_real_distribution<double>(low, high)(random_);
+}
 
 Dense Families::gaussian(int rows, int cols) {
     std::normal_distribution<double> normal;
-    return Dense::NullaryExpr(rows, cols, [&] { return Dense::Scalar{normal(random_), is_complex(scalar_) ? normal(random_) : 0}; });
+    return Dense::NullaryExpr(rows, cols, [&] {
+        return Dense::Scalar{normal(random_), is_complex(scalar_) ? normal(random_) : 0};
+    });
 }
 
 Dense Families::small_integers(int rows, int cols) {
-    return gaussian(rows, cols).unaryExpr([](Dense::Scalar x) { return Dense::Scalar{std::round(6 * x.real()), std::round(6 * x.imag())}; });
+    return gaussian(rows, cols).unaryExpr([](Dense::Scalar x) {
+        return Dense::Scalar{std::round(6 * x.real()), std::round(6 * x.imag())};
+    });
 }
 
 Dense Families::unitary(int size) { return gaussian(size, size).householderQr().householderQ(); }
 
 Eigen::VectorXd Families::hard_spectrum() {
-    const double smallest = std::pow(2e3 * size_ * epsilon(), uniform(0, 1) < 0.5 ? 1 : uniform(0, 1));
+    const double smallest =
+        std::pow(2e3 * size_ * epsilon(), uniform(0, 1) < 0.5 ? 1 : uniform(0, 1));
     const double cluster_width = std::pow(epsilon(), uniform(0, 1.2));
     const double scale = uniform(0, 1) < 0.5 ? 1 : std::pow(extreme(), uniform(-1, 1));
     return Eigen::VectorXd::NullaryExpr(size_, [&] {
@@ -43,7 +50,8 @@ Dense Families::correlation() {
     for (int row = 0; row < size_; ++row) {
         for (int col = 0; col < row; ++col) {
             const Dense::Scalar direction = gaussian(1, 1)(0);
-            const double size = uniform(0, 0.8) / size_ * (uniform(0, 1) < 0.5 ? 1 : std::pow(1e-9, uniform(0, 1)));
+            const double size =
+                uniform(0, 0.8) / size_ * (uniform(0, 1) < 0.5 ? 1 : std::pow(1e-9, uniform(0, 1)));
             result(row, col) = direction / std::abs(direction) * size;
             result(col, row) = std::conj(result(row, col));
         }
@@ -52,7 +60,8 @@ Dense Families::correlation() {
 }
 
 Eigen::VectorXd Families::units(double decades) {
-    return Eigen::VectorXd::NullaryExpr(size_, [&] { return std::pow(10, uniform(-decades, decades)); });
+    return Eigen::VectorXd::NullaryExpr(size_,
+                                        [&] { return std::pow(10, uniform(-decades, decades)); });
 }
 
 Dense Families::covariance_in_mixed_units() {
@@ -66,21 +75,25 @@ Dense Families::singular_covariance() {
     return times(factor, factor.adjoint());
 }
 
-demo::Job Families::job(std::string_view operation, int columns, const std::function<Dense()>& make) {
-    const std::size_t count = (size_ <= 4 ? 401 : 67) / (is_complex(scalar_) ? 2 : 1);
+demo::Job Families::job(std::string_view operation, int columns,
+                        const std::function<Dense()>& make) {
     const Dense first = make();
-    demo::Job result = demo::generate_job(operation, scalar_, {static_cast<int>(first.cols()), static_cast<int>(first.rows()), columns}, count);
-    for (std::size_t item = 0; item < count; ++item) {
+    demo::Job result = demo::generate_job(
+        operation, scalar_,
+        {static_cast<int>(first.cols()), static_cast<int>(first.rows()), columns}, count_);
+    for (std::size_t item = 0; item < count_; ++item) {
         const Dense a = make();
         set_item(result.operand(0), item, a);
         if (input_forms(operation).size() > 1) {
-            set_item(result.operand(1), item, times(a, gaussian(static_cast<int>(a.cols()), columns)));
+            set_item(result.operand(1), item,
+                     times(a, gaussian(static_cast<int>(a.cols()), columns)));
         }
     }
     return result;
 }
 
-demo::Job Families::solved(const Target& target, std::string_view operation, int columns, const std::function<Dense()>& make) {
+demo::Job Families::solved(const Target& target, std::string_view operation, int columns,
+                           const std::function<Dense()>& make) {
     INFO(operation << ", " << columns << " columns");
     demo::Job result = job(operation, columns, make);
     target.run(result);
@@ -91,7 +104,7 @@ demo::Job Families::solved(const Target& target, std::string_view operation, int
 void for_each_family(const std::function<void(const Target&, Families&)>& check) {
     for (const Target& target : targets()) {
         for (const ScalarType scalar : scalar_types()) {
-            for (int size = 1; size <= max_size && make_job("eigh", scalar, {1}, 0); ++size) {
+            for (int size = 1; size <= max_size; ++size) {
                 INFO(target.name() << " " << to_string(ItemType{scalar, size, size}));
                 Families families(scalar, size);
                 check(target, families);
@@ -101,19 +114,25 @@ void for_each_family(const std::function<void(const Target&, Families&)>& check)
 }
 
 Dense item_of(const ArrayView& view, std::size_t item) {
-    return Dense::NullaryExpr(view.type.rows, view.type.cols, [&](Eigen::Index row, Eigen::Index col) {
-        return demo::get_entry(view, item, static_cast<int>(row), static_cast<int>(col));
-    });
+    return Dense::NullaryExpr(
+        view.type.rows, view.type.cols, [&](Eigen::Index row, Eigen::Index col) {
+            return demo::get_entry(view, item, static_cast<int>(row), static_cast<int>(col));
+        });
 }
 
 void set_item(const ArrayView& view, std::size_t item, const Dense& value) {
     for (int row = 0; row < value.rows(); ++row) {
-        for (int col = 0; col < value.cols(); ++col) demo::set_entry(view, item, row, col, value(row, col));
+        for (int col = 0; col < value.cols(); ++col)
+            demo::set_entry(view, item, row, col, value(row, col));
     }
 }
 
-std::size_t count_status(const demo::Job& job, Status status) { return std::count(job.status().begin(), job.status().end(), status); }
+std::size_t count_status(const demo::Job& job, Status status) {
+    return std::count(job.status().begin(), job.status().end(), status);
+}
 
-bool all_have(const demo::Job& job, Status status) { return count_status(job, status) == job.count(); }
+bool all_have(const demo::Job& job, Status status) {
+    return count_status(job, status) == job.count();
+}
 
 }  // namespace sprat::test

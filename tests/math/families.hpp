@@ -14,13 +14,19 @@ using Dense = Eigen::MatrixXcd;
 
 class Families {
 public:
-    Families(ScalarType scalar, int size) : scalar_(scalar), size_(size) {}
+    Families(ScalarType scalar, int size)
+        : scalar_(scalar),
+          size_(size),
+          count_((size <= 4 ? 401 : 67) / (is_complex(scalar) ? 2 : 1)) {}
 
     int size() const { return size_; }
     ScalarType scalar() const { return scalar_; }
     double epsilon() const { return is_single(scalar_) ? 0x1p-23 : 0x1p-52; }
     /// Near either end of the exponent range, with room for an inverse.
     double extreme() const { return is_single(scalar_) ? 1e30 : 1e290; }
+
+    /// For operations whose check is slow.
+    void use_few_items() { count_ /= 6; }
 
     double uniform(double low, double high);
     Dense gaussian(int rows, int cols);
@@ -42,11 +48,13 @@ public:
     /// A job whose A comes from `make`, and whose B is A times a Gaussian matrix.
     demo::Job job(std::string_view operation, int columns, const std::function<Dense()>& make);
     /// That job after a run whose results were within the contract.
-    demo::Job solved(const Target& target, std::string_view operation, int columns, const std::function<Dense()>& make);
+    demo::Job solved(const Target& target, std::string_view operation, int columns,
+                     const std::function<Dense()>& make);
 
 private:
     ScalarType scalar_;
     int size_;
+    std::size_t count_;
     std::mt19937 random_{2027};
 };
 

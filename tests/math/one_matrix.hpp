@@ -44,7 +44,9 @@ void with_one_matrix_call(const Operation& operation, const std::vector<ArrayVie
                  static_cast<typename Call::Square*>(operands.back().data), status});
     };
     const ItemType type = operands.back().type;
-    if (is_complex(type.scalar) || (name != "eigh" && name != "invert" && name != "invert_multiply")) return;
+    if (is_complex(type.scalar) ||
+        (name != "eigh" && name != "invert" && name != "invert_multiply"))
+        return;
     if (type.rows == N && type.cols == N) {
         type.scalar == ScalarType::float32 ? use_with(0.0F) : use_with(0.0);
     } else if constexpr (N < 4) {

@@ -27,24 +27,30 @@ void expect_of_cholesky(Status status, const Make& make) {
 }
 
 Dense powers_of_two(Families& f) {
-    return diagonal(Eigen::VectorXd::NullaryExpr(f.size(), [&] { return std::exp2(std::round(f.uniform(-1, 1) * f.uniform(0, 25))); }));
+    return diagonal(Eigen::VectorXd::NullaryExpr(
+        f.size(), [&] { return std::exp2(std::round(f.uniform(-1, 1) * f.uniform(0, 25))); }));
 }
 
 Dense nearly_singular(Families& f) {
-    return f.hermitian(Eigen::VectorXd::NullaryExpr(f.size(), [&] { return std::pow(f.epsilon(), f.uniform(-0.5, 1.5)); }).cwiseMin(1));
+    const double smallest = std::pow(f.epsilon(), f.uniform(0.5, 1.5));
+    return f.hermitian(Eigen::VectorXd::NullaryExpr(
+        f.size(), [&] { return std::pow(smallest, std::clamp(f.uniform(-1, 2), 0.0, 1.0)); }));
 }
 
 }  // namespace
 
 TEST_CASE("solves are backward stable up to condition 1e-3/eps, at any scale", "[backend]") {
-    expect_of_lu(Status::ok, [](Families& f) { return times(f.hermitian(f.hard_spectrum()), f.unitary()); });
+    expect_of_lu(Status::ok,
+                 [](Families& f) { return times(f.hermitian(f.hard_spectrum()), f.unitary()); });
     expect_of_cholesky(Status::ok, [](Families& f) { return f.hermitian(f.hard_spectrum()); });
 }
 
 TEST_CASE("a nearly singular matrix gets a stable result or a status", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
         for (const char* operation : {"invert", "invert_multiply", "cholesky"}) {
-            CHECK(count_status(f.solved(target, operation, f.size(), [&] { return nearly_singular(f); }), Status::ok) > 0);
+            CHECK(count_status(
+                      f.solved(target, operation, f.size(), [&] { return nearly_singular(f); }),
+                      Status::ok) > 0);
         }
     });
 }
@@ -53,7 +59,8 @@ TEST_CASE("exactly singular matrices are refused, however their rows are scaled"
     expect_of_lu(Status::singular, [](Families& f) -> Dense {
         if (f.size() == 1) return Dense::Zero(1, 1);
         const int rank = static_cast<int>(f.uniform(1, f.size()));
-        const Dense low_rank = times(f.small_integers(f.size(), rank), f.small_integers(rank, f.size()));
+        const Dense low_rank =
+            times(f.small_integers(f.size(), rank), f.small_integers(rank, f.size()));
         return times(times(powers_of_two(f), low_rank), powers_of_two(f));
     });
     expect_of_cholesky(Status::not_positive_definite, [](Families& f) {
@@ -71,16 +78,20 @@ TEST_CASE("a covariance in mixed units is solved accurately in its own units", "
     expect_of_cholesky(Status::ok, [](Families& f) { return f.covariance_in_mixed_units(); });
     for_each_family([](const Target& target, Families& f) {
         for (const int columns : {0, 1, f.size()}) {
-            const demo::Job job = f.solved(target, columns == 0 ? "invert" : "invert_multiply", columns, [&] { return f.covariance_in_mixed_units(); });
+            const demo::Job job = f.solved(target, columns == 0 ? "invert" : "invert_multiply",
+                                           columns, [&] { return f.covariance_in_mixed_units(); });
             CHECK(all_have(job, Status::ok));
             double worst = 0;
             for (std::size_t item = 0; item < job.count(); ++item) {
                 const Dense a = item_of(job.operand(0), item);
                 const Dense x = item_of(job.operands().back(), item);
-                const Dense b = columns > 0 ? item_of(job.operand(1), item) : Dense::Identity(f.size(), f.size());
+                const Dense b = columns > 0 ? item_of(job.operand(1), item)
+                                            : Dense::Identity(f.size(), f.size());
                 const Eigen::VectorXd units = a.diagonal().real().cwiseSqrt();
                 const Dense residual = times(diagonal(units.cwiseInverse()), times(a, x) - b);
-                worst = std::max(worst, (residual.colwise().norm().array() / times(diagonal(units), x).colwise().norm().array()).maxCoeff());
+                worst = std::max(worst, (residual.colwise().norm().array() /
+                                         times(diagonal(units), x).colwise().norm().array())
+                                            .maxCoeff());
             }
             CHECK(worst < 1e4 * f.epsilon());
         }
@@ -90,8 +101,12 @@ TEST_CASE("a covariance in mixed units is solved accurately in its own units", "
 TEST_CASE("a result too large to represent is an overflow", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
         const double subnormal = is_single(f.scalar()) ? 1e-40 : 1e-310;
-        CHECK(all_have(f.solved(target, "invert", 0, [&]() -> Dense { return subnormal * f.unitary(); }), Status::overflow));
-        CHECK(all_have(f.solved(target, "multiply", 2, [&]() -> Dense { return f.extreme() * f.unitary(); }), Status::overflow));
+        CHECK(all_have(
+            f.solved(target, "invert", 0, [&]() -> Dense { return subnormal * f.unitary(); }),
+            Status::overflow));
+        CHECK(all_have(
+            f.solved(target, "multiply", 2, [&]() -> Dense { return f.extreme() * f.unitary(); }),
+            Status::overflow));
     });
 }
 
@@ -99,7 +114,8 @@ TEST_CASE("a subnormal right side still gives a stable solution", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
         demo::Job job = f.job("invert_multiply", 1, [&]() -> Dense { return 1e-8 * f.unitary(); });
         const double subnormal = is_single(f.scalar()) ? 1e-42 : 1e-314;
-        for (std::size_t item = 0; item < job.count(); ++item) set_item(job.operand(1), item, subnormal * f.unitary().col(0));
+        for (std::size_t item = 0; item < job.count(); ++item)
+            set_item(job.operand(1), item, subnormal * f.unitary().col(0));
         target.run(job);
         CHECK(all_have(job, Status::ok));
         CHECK(demo::worst_error(job) <= 2);

@@ -62,7 +62,8 @@ TEST_CASE("the copying submit takes every layout", "[backend]") {
                 arena.load_inputs(expected);
                 targets().back().run(expected);
                 if (layout == Layout::gathered) leave_out_unmatched(*job, expected);
-                const RuntimeResult result = pipeline.process(std::array{arena.views[0], arena.views[1]});
+                const RuntimeResult result =
+                    pipeline.process(std::array{arena.views[0], arena.views[1]});
                 REQUIRE(result.status().size() == 700);
                 demo::Job actual = *job;
                 actual.store_results(result, 0, 0, 700);
@@ -81,7 +82,8 @@ TEST_CASE("a built-in filter keeps its state in the pipeline", "[backend]") {
     CHECK(pipeline.upload<0>(view(x)) == Reply::ok);
     CHECK(pipeline.upload<1>(one_for_all(one, 2)) == Reply::ok);
     for (int frame = 0; frame < 3; ++frame) {
-        CHECK(pipeline.process(gather(view(z), assigned), one_for_all(one, 2), one_for_all(one, 2)).skipped_items == 1);
+        CHECK(pipeline.process(gather(view(z), assigned), one_for_all(one, 2), one_for_all(one, 2))
+                  .skipped_items == 1);
     }
     CHECK(pipeline.download<0>(view(x)) == Reply::ok);
     CHECK(std::abs(x[0] - 3) < 1e-5F);
@@ -94,10 +96,11 @@ TEST_CASE("a transfer behind a stuck callback times out, and one from the callba
     const float one = 1;
     Reply from_callback = Reply::ok;
     std::optional<Pipeline<ops::KalmanPredict<float, 1>>> pipeline;
-    auto& filter = pipeline.emplace(ops::KalmanPredict<float, 1>{}, options_for_backend(1), [&](const auto&) {
-        gate.pass();
-        if (pipeline) from_callback = pipeline->upload(one_for_all(one, 1));
-    });
+    auto& filter =
+        pipeline.emplace(ops::KalmanPredict<float, 1>{}, options_for_backend(1), [&](const auto&) {
+            gate.pass();
+            if (pipeline) from_callback = pipeline->upload(one_for_all(one, 1));
+        });
     CHECK(filter.submit(one_for_all(one, 1), one_for_all(one, 1)) == Reply::ok);
     CHECK(filter.upload(one_for_all(one, 1), {}, 5ms) == Reply::timed_out);
     gate.open();

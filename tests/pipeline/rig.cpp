@@ -27,7 +27,9 @@ public:
     }
 
     pipeline::Residents& residents() override { return cpu_->residents(); }
-    void copy(void* target, const void* source, std::size_t bytes) override { cpu_->copy(target, source, bytes); }
+    void copy(void* target, const void* source, std::size_t bytes) override {
+        cpu_->copy(target, source, bytes);
+    }
 
     void check_health() override {
         if (rig_.fails_running) throw Error("the device was lost");

@@ -7,11 +7,14 @@ namespace {
 
 constexpr std::byte guard{0x5a};
 
-Status gather_status(std::size_t item) { return item % 17 == 5 ? Status::skipped : item % 29 == 7 ? Status::bad_index : Status::ok; }
+Status gather_status(std::size_t item) {
+    return item % 17 == 5 ? Status::skipped : item % 29 == 7 ? Status::bad_index : Status::ok;
+}
 
 void copy_item(const ArrayView& from, const ArrayView& to, std::size_t item) {
     for (int row = 0; row < from.type.rows; ++row) {
-        for (int col = 0; col < from.type.cols; ++col) demo::set_entry(to, item, row, col, demo::get_entry(from, item, row, col));
+        for (int col = 0; col < from.type.cols; ++col)
+            demo::set_entry(to, item, row, col, demo::get_entry(from, item, row, col));
     }
 }
 
@@ -33,7 +36,8 @@ ArrayView arranged(const Operand& operand, Layout layout, std::byte* room, std::
     if (layout == Layout::shifted) room += type.part_bytes();
     ArrayView view = ArrayView::strided(room, count, type, Memory::host, strides);
     if (layout == Layout::member) view.item_step += 3;
-    if ((layout == Layout::packed_lower || layout == Layout::packed_upper) && type.rows == type.cols && !operand.by_column) {
+    if ((layout == Layout::packed_lower || layout == Layout::packed_upper) &&
+        type.rows == type.cols && !operand.by_column) {
         view.packing = layout == Layout::packed_lower ? Packing::lower : Packing::upper;
         view.item_step = type.parts() * type.rows * (type.rows + 1) / 2;
     }
@@ -45,28 +49,40 @@ ArrayView arranged(const Operand& operand, Layout layout, std::byte* room, std::
 Arena::Arena(const demo::Job& job, Layout layout) {
     const std::vector<Operand>& operands = job.operation().operands;
     const std::size_t count = job.count();
-    const auto room = [&](std::size_t item_bytes) { return (item_bytes * 4 * (count + 1) / 256 + 2) * 256; };
+    const auto room = [&](std::size_t item_bytes) {
+        return (item_bytes * 4 * (count + 1) / 256 + 2) * 256;
+    };
     std::size_t total = 256 + room(sizeof(Status)) + room(sizeof(std::int32_t));
     for (const Operand& operand : operands) total += room(operand.type.bytes());
     bytes.assign(total, guard);
     std::byte* next = bytes.data() + 256;
-    const auto take = [&](std::size_t item_bytes) { return std::exchange(next, next + room(item_bytes)); };
+    const auto take = [&](std::size_t item_bytes) {
+        return std::exchange(next, next + room(item_bytes));
+    };
 
     status = {reinterpret_cast<Status*>(take(sizeof(Status)) + 1), count, Memory::host};
-    const Span<std::int32_t> indices(reinterpret_cast<std::int32_t*>(take(sizeof(std::int32_t))), count, Memory::host);
+    const Span<std::int32_t> indices(reinterpret_cast<std::int32_t*>(take(sizeof(std::int32_t))),
+                                     count, Memory::host);
     for (std::size_t item = 0; item < count; ++item) {
-        const std::int32_t bad = item % 3 == 0 ? -2 : item % 3 == 1 ? INT32_MAX : static_cast<std::int32_t>(count);
+        const std::int32_t bad = item % 3 == 0   ? -2
+                                 : item % 3 == 1 ? INT32_MAX
+                                                 : static_cast<std::int32_t>(count);
         const Status why = gather_status(item);
-        indices[item] = why == Status::ok ? static_cast<std::int32_t>(count - 1 - item) : why == Status::skipped ? -1 : bad;
+        indices[item] = why == Status::ok        ? static_cast<std::int32_t>(count - 1 - item)
+                        : why == Status::skipped ? -1
+                                                 : bad;
     }
 
     const std::size_t last_input = input_forms(job.operation().name).size() - 1;
     for (const Operand& operand : operands) {
-        views.push_back(arranged(operand, layout, take(operand.type.bytes()), static_cast<std::ptrdiff_t>(count)));
-        if (layout == Layout::gathered && operand.role == Role::input) views.back() = gather(views.back(), indices);
+        views.push_back(arranged(operand, layout, take(operand.type.bytes()),
+                                 static_cast<std::ptrdiff_t>(count)));
+        if (layout == Layout::gathered && operand.role == Role::input)
+            views.back() = gather(views.back(), indices);
     }
     if (layout == Layout::one_for_all) views[last_input].item_step = 0;
-    if (layout == Layout::in_place && views.back().type == views[last_input].type) views.back() = views[last_input];
+    if (layout == Layout::in_place && views.back().type == views[last_input].type)
+        views.back() = views[last_input];
     for (std::size_t i = 0; i <= last_input; ++i) copy_items(job.operand(i), views[i]);
 }
 
@@ -90,8 +106,11 @@ void leave_out_unmatched(const demo::Job& before, demo::Job& after) {
         for (std::size_t i = 0; i < before.operation().operands.size(); ++i) {
             const Operand& operand = before.operation().operands[i];
             if (operand.role == Role::state) copy_item(before.operand(i), after.operand(i), item);
-            for (int entry = 0; operand.role == Role::output && entry < operand.type.rows * operand.type.cols; ++entry) {
-                demo::set_entry(after.operand(i), item, entry / operand.type.cols, entry % operand.type.cols, {NAN, NAN});
+            for (int entry = 0;
+                 operand.role == Role::output && entry < operand.type.rows * operand.type.cols;
+                 ++entry) {
+                demo::set_entry(after.operand(i), item, entry / operand.type.cols,
+                                entry % operand.type.cols, {NAN, NAN});
             }
         }
     }

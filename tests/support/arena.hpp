@@ -19,8 +19,10 @@ enum class Layout {
     in_place,
 };
 
-inline constexpr std::array all_layouts{Layout::dense, Layout::shifted, Layout::column_major, Layout::member, Layout::padded,
-    Layout::planar, Layout::reversed, Layout::packed_lower, Layout::packed_upper, Layout::one_for_all, Layout::gathered, Layout::in_place};
+inline constexpr std::array all_layouts{
+    Layout::dense,        Layout::shifted,     Layout::column_major, Layout::member,
+    Layout::padded,       Layout::planar,      Layout::reversed,     Layout::packed_lower,
+    Layout::packed_upper, Layout::one_for_all, Layout::gathered,     Layout::in_place};
 
 /// A job's operands in one layout, among guard bytes.
 struct Arena {

@@ -16,8 +16,7 @@ namespace sprat::test {
 void Target::run(demo::Job& job) const {
     if (!is_gpu_) {
         const std::vector<ArrayView> operands = job.operands();
-        const ItemCounts counts =
-            batch::run(Cpu{1, set_}, job.operation(), operands, job.status());
+        const ItemCounts counts = batch::run(Cpu{1, set_}, job.operation(), operands, job.status());
         const auto ok = std::count(job.status().begin(), job.status().end(), Status::ok);
         REQUIRE(counts.failed + ok == job.count());
         return;
@@ -29,18 +28,21 @@ void Target::run(demo::Job& job) const {
 #endif
 }
 
-ItemCounts Target::run(const Operation& operation, std::vector<ArrayView> views, Span<Status> status,
-                       [[maybe_unused]] Span<std::byte> arena) const {
+ItemCounts Target::run(const Operation& operation, std::vector<ArrayView> views,
+                       Span<Status> status, [[maybe_unused]] Span<std::byte> arena) const {
     if (!is_gpu_) return batch::run(Cpu{1, set_}, operation, views, status);
     ItemCounts counts;
 #if defined(SPRAT_WITH_CUDA)
     const demo::DeviceMemory copy = demo::allocate_on_device(arena.size());
-    const auto moved = [&](const void* address) { return copy.get() + (static_cast<const std::byte*>(address) - arena.data()); };
+    const auto moved = [&](const void* address) {
+        return copy.get() + (static_cast<const std::byte*>(address) - arena.data());
+    };
     for (ArrayView& view : views) {
         view.data = moved(view.data);
         view.memory = Memory::device;
         if (!view.is_gathered) continue;
-        view.indices = {reinterpret_cast<std::int32_t*>(moved(view.indices.data())), view.count(), Memory::device};
+        view.indices = {reinterpret_cast<std::int32_t*>(moved(view.indices.data())), view.count(),
+                        Memory::device};
     }
     const std::size_t scratch_size = batch::scratch_size(operation);
     const demo::DeviceMemory scratch = demo::allocate_on_device(scratch_size * sizeof(double));
@@ -48,8 +50,11 @@ ItemCounts Target::run(const Operation& operation, std::vector<ArrayView> views,
     cudaMemset(scratch.get(), 0xff, scratch_size * sizeof(double));
     demo::copy_bytes(device_counts.get(), &counts, sizeof counts);
     demo::copy_bytes(copy.get(), arena.data(), arena.size());
-    batch::run(Cuda{nullptr, {reinterpret_cast<double*>(scratch.get()), scratch_size, Memory::device}, reinterpret_cast<ItemCounts*>(device_counts.get())},
-               operation, views, {reinterpret_cast<Status*>(moved(status.data())), status.size(), Memory::device});
+    batch::run(Cuda{nullptr,
+                    {reinterpret_cast<double*>(scratch.get()), scratch_size, Memory::device},
+                    reinterpret_cast<ItemCounts*>(device_counts.get())},
+               operation, views,
+               {reinterpret_cast<Status*>(moved(status.data())), status.size(), Memory::device});
     demo::copy_bytes(arena.data(), copy.get(), arena.size());
     demo::copy_bytes(&counts, device_counts.get(), sizeof counts);
 #endif
@@ -66,20 +71,23 @@ std::vector<Target> targets() {
 }
 
 std::vector<ScalarType> scalar_types() {
-    return {ScalarType::float32, ScalarType::float64, ScalarType::complex64, ScalarType::complex128};
+    return {ScalarType::float32, ScalarType::float64, ScalarType::complex64,
+            ScalarType::complex128};
 }
 
-std::optional<demo::Job> make_job(std::string_view operation, ScalarType scalar, demo::Sizes sizes, std::size_t count) {
+std::optional<demo::Job> make_job(std::string_view operation, ScalarType scalar, demo::Sizes sizes,
+                                  std::size_t count) {
     const bool is_real_only = operation.substr(0, 6) == "kalman" || operation == "nearest_rotation";
-    if (is_complex(scalar) && (is_real_only || true)) return std::nullopt;
+    if (is_complex(scalar) && is_real_only) return std::nullopt;
     demo::Job job = demo::generate_job(operation, scalar, sizes, count);
     if (operation == "eigh_map") set_map(job.operation(), Map::inverse_sqrt());
     return job;
 }
 
 void for_each_kernel(std::size_t count, const std::function<void(demo::Job&)>& check) {
-    const std::vector<demo::Sizes> all_sizes{{1}, {2}, {3}, {4}, {5}, {6}, {8}, {2, 3, 1}, {3, 2, 1}, {4, 2, 1}, {6, 3, 1},
-                                             {5, 7, 2}, {7, 4, 1}, {3, 3, 5}, {2, 2, 64}};
+    const std::vector<demo::Sizes> all_sizes{
+        {1},       {2},       {3},       {4},       {5},       {6},       {8},       {2, 3, 1},
+        {3, 2, 1}, {4, 2, 1}, {6, 3, 1}, {5, 7, 2}, {7, 4, 1}, {3, 3, 5}, {2, 2, 64}};
     for (const std::string_view operation : operation_names()) {
         for (const ScalarType scalar : scalar_types()) {
             std::set<std::string> seen;
@@ -87,7 +95,8 @@ void for_each_kernel(std::size_t count, const std::function<void(demo::Job&)>& c
                 std::optional<demo::Job> job = make_job(operation, scalar, sizes, 0);
                 if (!job) continue;
                 std::string types;
-                for (const Operand& operand : job->operation().operands) types += ", " + to_string(operand.type);
+                for (const Operand& operand : job->operation().operands)
+                    types += ", " + to_string(operand.type);
                 if (!seen.insert(types).second) continue;
                 INFO(operation << types);
                 if ((job = make_job(operation, scalar, sizes, count))) check(*job);
@@ -121,10 +130,13 @@ void add_hard_items(const demo::Job& job) {
             const int row = i / a.type.cols;
             const int col = i % a.type.cols;
             if (item % 7 == 3) demo::set_entry(a, item, row, col, 0);
-            if (item % 5 == 1) demo::set_entry(a, item, row, col, demo::get_entry(a, item, row, col) * huge);
+            if (item % 5 == 1)
+                demo::set_entry(a, item, row, col, demo::get_entry(a, item, row, col) * huge);
             if (item % 13 == 2 && row != col) demo::set_entry(a, item, row, col, -0.0);
         }
-        if (item % 11 == 4) demo::set_entry(last_input, item, last_input.type.rows - 1, last_input.type.cols - 1, NAN);
+        if (item % 11 == 4)
+            demo::set_entry(last_input, item, last_input.type.rows - 1, last_input.type.cols - 1,
+                            NAN);
     }
 }
 

@@ -18,7 +18,8 @@ public:
     void run(demo::Job& job) const;
     /// For views and indices that all point into `arena`, which the GPU gets a whole copy of.
     /// The GPU gives counts only for an operation with sums.
-    ItemCounts run(const Operation& operation, std::vector<ArrayView> views, Span<Status> status, Span<std::byte> arena) const;
+    ItemCounts run(const Operation& operation, std::vector<ArrayView> views, Span<Status> status,
+                   Span<std::byte> arena) const;
 
 private:
     InstructionSet set_ = InstructionSet::baseline;
@@ -29,7 +30,8 @@ private:
 std::vector<Target> targets();
 
 /// A random job, with a map for `eigh_map`; nothing if the operation lacks that type.
-std::optional<demo::Job> make_job(std::string_view operation, ScalarType scalar, demo::Sizes sizes, std::size_t count);
+std::optional<demo::Job> make_job(std::string_view operation, ScalarType scalar, demo::Sizes sizes,
+                                  std::size_t count);
 
 std::vector<ScalarType> scalar_types();
 

@@ -86,6 +86,18 @@ SPRAT_INLINE Matrix<T, Height, Width> block(const Matrix<T, Rows, Cols>& a) {
     return result;
 }
 
+/// `a` cut off or padded with zeros.
+template <int Height, int Width, class T, int Rows, int Cols>
+SPRAT_INLINE Matrix<T, Height, Width> resized(const Matrix<T, Rows, Cols>& a) {
+    Matrix<T, Height, Width> result;
+    SPRAT_UNROLL
+    for (int i = 0; i < Height * Width; ++i) {
+        result[i] =
+            i / Width < Rows && i % Width < Cols ? a(i / Width, i % Width) : math::constant<T>(0);
+    }
+    return result;
+}
+
 template <int Row, int Col, class T, int Rows, int Cols, int Height, int Width>
 SPRAT_INLINE void set_block(Matrix<T, Rows, Cols>& a, const Matrix<T, Height, Width>& part) {
     static_assert(Row >= 0 && Col >= 0 && Row + Height <= Rows && Col + Width <= Cols,
@@ -124,7 +136,8 @@ SPRAT_INLINE Matrix<T, Rows, Cols> operator*(Matrix<T, Rows, Cols> a, math::Real
 }
 
 template <class T, int Rows, int Cols>
-SPRAT_INLINE Matrix<T, Rows, Cols> operator*(math::RealOf<T> factor, const Matrix<T, Rows, Cols>& a) {
+SPRAT_INLINE Matrix<T, Rows, Cols> operator*(math::RealOf<T> factor,
+                                             const Matrix<T, Rows, Cols>& a) {
     return a * factor;
 }
 
@@ -135,14 +148,15 @@ SPRAT_INLINE T row_times_column(const Matrix<T, Rows, Inner>& a, int row,
                                 const Matrix<T, OtherInner, Cols>& b, int col) {
     static_assert(Inner == OtherInner, "A * B needs as many columns in A as rows in B");
     T sum = a(row, 0) * b(0, col);
-    SPRAT_UNROLL
+    SPRAT_UNROLL_INNER
     for (int k = 1; k < Inner; ++k) sum = multiply_add(a(row, k), b(k, col), sum);
     return sum;
 }
 
 /// A·B, where that is known to be Hermitian: half the work, and exactly Hermitian.
 template <class T, int N, int Inner>
-SPRAT_INLINE Matrix<T, N> hermitian_product(const Matrix<T, N, Inner>& a, const Matrix<T, Inner, N>& b) {
+SPRAT_INLINE Matrix<T, N> hermitian_product(const Matrix<T, N, Inner>& a,
+                                            const Matrix<T, Inner, N>& b) {
     Matrix<T, N> lower;
     SPRAT_UNROLL
     for (int i = 0; i < N; ++i) {

@@ -13,7 +13,7 @@ public:
     using Real = RealOf<T>;
 
     /// Reads the lower triangle.
-    SPRAT_INLINE explicit Cholesky(const Matrix<T, N>& a) : factor_(zeros<T, N>()) {
+    SPRAT_STEP explicit Cholesky(const Matrix<T, N>& a) : factor_(zeros<T, N>()) {
         // Each row is brought to a unit diagonal by a power of two. That changes no rounding, and
         // keeps products clear of underflow in any units.
         Vector<Real, N> scales;
@@ -23,7 +23,8 @@ public:
         for (int j = 0; j < N; ++j) {
             Real pivot = real_part(a(j, j)) * scales[j] * scales[j];
             SPRAT_UNROLL
-            for (int k = 0; k < j; ++k) pivot = add_real_product(-factor_(j, k), factor_(j, k), pivot);
+            for (int k = 0; k < j; ++k)
+                pivot = add_real_product(-factor_(j, k), factor_(j, k), pivot);
             const Real root = sqrt(pivot);
             factor_(j, j) = T(root);
             inverse_diagonal_[j] = reciprocal(root);
@@ -31,7 +32,8 @@ public:
             for (int i = j + 1; i < N; ++i) {
                 T entry = a(i, j) * scales[j] * scales[i];
                 SPRAT_UNROLL
-                for (int k = 0; k < j; ++k) entry = multiply_add(-factor_(i, k), conjugate(factor_(j, k)), entry);
+                for (int k = 0; k < j; ++k)
+                    entry = multiply_add(-factor_(i, k), conjugate(factor_(j, k)), entry);
                 factor_(i, j) = entry * inverse_diagonal_[j];
             }
         }
@@ -80,8 +82,8 @@ public:
     }
 
 private:
-    /// A small pivot magnifies the rounding in later ones, so a singular matrix can have all of them
-    /// well above ε. With a unit diagonal, trace(A⁻¹) = ‖L⁻¹‖² shows it. A pivot that is not
+    /// A small pivot magnifies the rounding in later ones, so a singular matrix can have all of
+    /// them well above ε. With a unit diagonal, trace(A⁻¹) = ‖L⁻¹‖² shows it. A pivot that is not
     /// positive makes it NaN or infinite.
     SPRAT_INLINE MaskOf<T> is_clear_of_rounding() const {
         Real trace(0);
@@ -129,7 +131,8 @@ SPRAT_INLINE CholeskyFactor<T, N> cholesky(const Matrix<T, N, Cols>& a) {
 template <class T, int N, int CovarianceCols, int Rows, int Cols>
 SPRAT_INLINE Solution<T, N, Cols> whiten(const Matrix<T, N, CovarianceCols>& covariance,
                                          const Matrix<T, Rows, Cols>& b) {
-    static_assert(CovarianceCols == N && Rows == N, "this needs a square covariance and as many rows in the other operand");
+    static_assert(CovarianceCols == N && Rows == N,
+                  "this needs a square covariance and as many rows in the other operand");
     auto verdict = math::check_inputs(from_lower(covariance), b);
     const math::Cholesky<T, N> factored(covariance);
     verdict.require(factored.is_definite(), Status::not_positive_definite);
@@ -144,11 +147,12 @@ struct SquaredDistance {
 
 /// The squared Mahalanobis distance rᴴ·covariance⁻¹·r. Fails as `whiten` does.
 template <class T, int N, int Cols, int Rows>
-SPRAT_INLINE SquaredDistance<math::RealOf<T>> mahalanobis_squared(const Matrix<T, N, Cols>& covariance,
-                                                                  const Vector<T, Rows>& residual) {
+SPRAT_INLINE SquaredDistance<math::RealOf<T>> mahalanobis_squared(
+    const Matrix<T, N, Cols>& covariance, const Vector<T, Rows>& residual) {
     using Real = math::RealOf<T>;
     const auto white = whiten(covariance, residual);
-    const auto distance = math::conclude(Verdict<Real>(white.status), Vector<Real, 1>{{squared_norm(white.x)}});
+    const auto distance =
+        math::conclude(Verdict<Real>(white.status), Vector<Real, 1>{{squared_norm(white.x)}});
     return {distance.x[0], distance.status};
 }
 

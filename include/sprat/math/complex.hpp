@@ -12,16 +12,22 @@ struct Complex {
     T imag;
 
     Complex() = default;
-    SPRAT_INLINE Complex(T real_part, T imaginary_part = T(0)) : real(real_part), imag(imaginary_part) {}
+    SPRAT_INLINE Complex(T real_part, T imaginary_part = T(0))
+        : real(real_part), imag(imaginary_part) {}
 
     friend SPRAT_INLINE Complex operator-(Complex a) { return {-a.real, -a.imag}; }
-    friend SPRAT_INLINE Complex operator+(Complex a, Complex b) { return {a.real + b.real, a.imag + b.imag}; }
-    friend SPRAT_INLINE Complex operator-(Complex a, Complex b) { return {a.real - b.real, a.imag - b.imag}; }
+    friend SPRAT_INLINE Complex operator+(Complex a, Complex b) {
+        return {a.real + b.real, a.imag + b.imag};
+    }
+    friend SPRAT_INLINE Complex operator-(Complex a, Complex b) {
+        return {a.real - b.real, a.imag - b.imag};
+    }
     friend SPRAT_INLINE Complex operator*(Complex a, T b) { return {a.real * b, a.imag * b}; }
     friend SPRAT_INLINE Complex operator*(T a, Complex b) { return b * a; }
     friend SPRAT_INLINE Complex operator*(Complex a, Complex b) {
         using math::multiply_add;
-        return {multiply_add(a.real, b.real, -(a.imag * b.imag)), multiply_add(a.real, b.imag, a.imag * b.real)};
+        return {multiply_add(a.real, b.real, -(a.imag * b.imag)),
+                multiply_add(a.real, b.imag, a.imag * b.real)};
     }
 };
 

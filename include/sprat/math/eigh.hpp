@@ -41,7 +41,7 @@ SPRAT_INLINE MaskOf<T> eigh_quickly(const Matrix<T, 3>& a, Eigendecomposition<T,
 
 /// Of the leading size×size part of a matrix that is zero elsewhere.
 template <class T, int N>
-SPRAT_INLINE Eigendecomposition<T, N> eigh_carefully(const Matrix<T, N>& a, int size = N) {
+SPRAT_STEP Eigendecomposition<T, N> eigh_carefully(const Matrix<T, N>& a, int size = N) {
     Vector<RealOf<T>, N> values;
     Matrix<T, N> vectors;
     const auto verdict = eigh_by_jacobi(a, size, values, vectors);
@@ -51,9 +51,9 @@ SPRAT_INLINE Eigendecomposition<T, N> eigh_carefully(const Matrix<T, N>& a, int 
 
 }  // namespace math
 
-/// A = VΛVᴴ, read from the lower triangle. The values ascend. The vectors are the columns of V, each
-/// with its entry of largest magnitude real and positive. Fails with `non_finite`, `not_converged`
-/// or `overflow`.
+/// A = VΛVᴴ, read from the lower triangle. The values ascend. The vectors are the columns of V,
+/// each with its entry of largest magnitude real and positive. Fails with `non_finite`,
+/// `not_converged` or `overflow`.
 template <class T, int N, int Cols>
 SPRAT_INLINE Eigendecomposition<T, N> eigh(const Matrix<T, N, Cols>& a) {
     static_assert(Cols == N, "an eigendecomposition needs a square matrix");

@@ -21,7 +21,9 @@ struct Map {
     SPRAT_INLINE static Map log() { return {Kind::log}; }
     SPRAT_INLINE static Map exp() { return {Kind::exp}; }
     /// max(λ, absolute, relative·max|λ|).
-    SPRAT_INLINE static Map floor(double absolute, double relative = 0) { return {Kind::floor, absolute, relative}; }
+    SPRAT_INLINE static Map floor(double absolute, double relative = 0) {
+        return {Kind::floor, absolute, relative};
+    }
     /// The reciprocal of `floor`.
     SPRAT_INLINE static Map floor_invert(double absolute, double relative = 0) {
         return {Kind::floor_invert, absolute, relative};
@@ -35,22 +37,25 @@ struct Map {
 
 namespace math {
 
-/// Whether `value`, in place of eigenvalue k, is more than the rounding error of A in that direction.
+/// Whether `value`, in place of eigenvalue k, is more than the rounding error of A in that
+/// direction.
 template <class T, int N>
-SPRAT_INLINE MaskOf<T> is_clear_of_zero(const Matrix<T, N>& a, const Matrix<T, N>& vectors, int k, int size,
-                                        RealOf<T> value) {
+SPRAT_INLINE MaskOf<T> is_clear_of_zero(const Matrix<T, N>& a, const Matrix<T, N>& vectors, int k,
+                                        int size, RealOf<T> value) {
     using Real = RealOf<T>;
     Real variance(0);
     SPRAT_UNROLL
     for (int i = 0; i < N; ++i) {
-        variance = multiply_add(squared_magnitude(vectors(i, k)), abs(real_part(a(i, i))), variance);
+        variance =
+            multiply_add(squared_magnitude(vectors(i, k)), abs(real_part(a(i, i))), variance);
     }
     return value > variance * Real(4 * size * Limits<T>::epsilon);
 }
 
 /// f(Λ) for a built-in map, over the first `size` values. Every lane takes the same branch.
 template <class T, int N>
-SPRAT_INLINE Vector<RealOf<T>, N> map_values(const Matrix<T, N>& a, const Eigendecomposition<T, N>& parts, int size,
+SPRAT_INLINE Vector<RealOf<T>, N> map_values(const Matrix<T, N>& a,
+                                             const Eigendecomposition<T, N>& parts, int size,
                                              const Map& map, Verdict<RealOf<T>>& verdict) {
     static_assert(N <= Map::max_spectrum, "built-in maps are for matrices up to 8x8");
     using Real = RealOf<T>;
@@ -58,18 +63,23 @@ SPRAT_INLINE Vector<RealOf<T>, N> map_values(const Matrix<T, N>& a, const Eigend
     const Real largest = largest_magnitude(parts.values);
     const Real negligible = largest * Real(4 * size * Limits<T>::epsilon);
     const bool has_floor = map.kind == Kind::floor || map.kind == Kind::floor_invert;
-    const Real floor = max(constant<Real>(map.absolute_floor), largest * constant<Real>(map.relative_floor));
-    if (map.kind <= Kind::log) verdict.require(parts.values[0] >= -negligible, Status::not_positive_definite);
-    if (map.kind == Kind::replace) verdict.require(MaskOf<T>(map.spectrum_size == size), Status::bad_index);
+    const Real floor =
+        max(constant<Real>(map.absolute_floor), largest * constant<Real>(map.relative_floor));
+    if (map.kind <= Kind::log)
+        verdict.require(parts.values[0] >= -negligible, Status::not_positive_definite);
+    if (map.kind == Kind::replace)
+        verdict.require(MaskOf<T>(map.spectrum_size == size), Status::bad_index);
 
     Vector<Real, N> mapped = zeros<Real, N, 1>();
     SPRAT_UNROLL
     for (int k = 0; k < N; ++k) {
         if (k >= size) continue;
         const Real value = has_floor ? max(parts.values[k], floor) : parts.values[k];
-        if (map.kind == Kind::inverse_sqrt || map.kind == Kind::log || map.kind == Kind::floor_invert) {
+        if (map.kind == Kind::inverse_sqrt || map.kind == Kind::log ||
+            map.kind == Kind::floor_invert) {
             const MaskOf<T> is_floored = MaskOf<T>(has_floor) && floor > Real(0);
-            verdict.require(is_floored || is_clear_of_zero(a, parts.vectors, k, size, value), Status::singular);
+            verdict.require(is_floored || is_clear_of_zero(a, parts.vectors, k, size, value),
+                            Status::singular);
         }
         switch (map.kind) {
             case Kind::sqrt: mapped[k] = sqrt(max(value, Real(0))); break;
@@ -85,17 +95,18 @@ SPRAT_INLINE Vector<RealOf<T>, N> map_values(const Matrix<T, N>& a, const Eigend
 }
 
 template <class T, int N>
-SPRAT_INLINE Solution<T, N> apply_map(const Matrix<T, N>& a, const Eigendecomposition<T, N>& parts, int size,
-                                      const Map& map) {
+SPRAT_INLINE Solution<T, N> apply_map(const Matrix<T, N>& a, const Eigendecomposition<T, N>& parts,
+                                      int size, const Map& map) {
     Verdict<RealOf<T>> verdict(parts.status);
     const auto mapped = map_values(a, parts, size, map, verdict);
-    return conclude(verdict, hermitian_product(scaled_columns(parts.vectors, mapped), adjoint(parts.vectors)));
+    return conclude(
+        verdict, hermitian_product(scaled_columns(parts.vectors, mapped), adjoint(parts.vectors)));
 }
 
 /// `function` takes one eigenvalue. If it returns a complex number, the result is complex.
 template <class T, int N, class Function>
-SPRAT_INLINE auto apply_map(const Matrix<T, N>& /*a*/, const Eigendecomposition<T, N>& parts, int /*size*/,
-                            const Function& function) {
+SPRAT_INLINE auto apply_map(const Matrix<T, N>& /*a*/, const Eigendecomposition<T, N>& parts,
+                            int /*size*/, const Function& function) {
     Vector<decltype(function(parts.values[0])), N> mapped;
     SPRAT_UNROLL
     for (int k = 0; k < N; ++k) mapped[k] = function(parts.values[k]);
@@ -104,14 +115,15 @@ SPRAT_INLINE auto apply_map(const Matrix<T, N>& /*a*/, const Eigendecomposition<
         const auto vectors = cast<ComplexOf<T>>(parts.vectors);
         return conclude(verdict, scaled_columns(vectors, mapped) * adjoint(vectors));
     } else {
-        return conclude(verdict, hermitian_product(scaled_columns(parts.vectors, mapped), adjoint(parts.vectors)));
+        return conclude(verdict, hermitian_product(scaled_columns(parts.vectors, mapped),
+                                                   adjoint(parts.vectors)));
     }
 }
 
 }  // namespace math
 
-/// X = V·f(Λ)·Vᴴ, where f is a `Map` or the user's function of one eigenvalue. Fails as `eigh` does,
-/// and with `overflow` where f is not finite. Outside their domains, `Map`s give
+/// X = V·f(Λ)·Vᴴ, where f is a `Map` or the user's function of one eigenvalue. Fails as `eigh`
+/// does, and with `overflow` where f is not finite. Outside their domains, `Map`s give
 /// `not_positive_definite` or `singular`.
 template <class T, int N, int Cols, class Function>
 SPRAT_INLINE auto eigh_map(const Matrix<T, N, Cols>& a, const Function& f) {

@@ -20,12 +20,41 @@ SPRAT_INLINE RealOf<T> largest_magnitude(const Matrix<T, Rows, Cols>& a) {
     return largest;
 }
 
+/// Brings a matrix's largest entry near `target`, a power of two. It takes two factors, since a
+/// subnormal matrix needs more than one can hold.
+template <class Real>
+class Rescaling {
+public:
+    template <class T, int Rows, int Cols>
+    SPRAT_INLINE Rescaling(const Matrix<T, Rows, Cols>& a, ScalarOf<Real> target) {
+        const Real largest = largest_magnitude(a);
+        first_ = normalizer(largest * Real(1 / target));
+        second_ = normalizer(largest * first_ * Real(1 / target));
+    }
+
+    template <class T, int Rows, int Cols>
+    SPRAT_INLINE Matrix<T, Rows, Cols> apply(const Matrix<T, Rows, Cols>& a) const {
+        return a * first_ * second_;
+    }
+    template <class T, int Rows, int Cols>
+    SPRAT_INLINE Matrix<T, Rows, Cols> undo(const Matrix<T, Rows, Cols>& a) const {
+        return a * reciprocal(second_) * reciprocal(first_);
+    }
+
+private:
+    Real first_;
+    Real second_;
+};
+
 /// diag(factors)·A.
 template <class T, int Rows, int Cols>
 SPRAT_INLINE Matrix<T, Rows, Cols> scaled_rows(Matrix<T, Rows, Cols> a,
                                                const Vector<RealOf<T>, Rows>& factors) {
     SPRAT_UNROLL
-    for (int i = 0; i < Rows * Cols; ++i) a[i] = a[i] * factors[i / Cols];
+    for (int i = 0; i < Rows; ++i) {
+        SPRAT_UNROLL_INNER
+        for (int j = 0; j < Cols; ++j) a(i, j) = a(i, j) * factors[i];
+    }
     return a;
 }
 
@@ -34,7 +63,10 @@ template <class T, int Rows, int Cols, class Factor>
 SPRAT_INLINE Matrix<T, Rows, Cols> scaled_columns(Matrix<T, Rows, Cols> a,
                                                   const Vector<Factor, Cols>& factors) {
     SPRAT_UNROLL
-    for (int i = 0; i < Rows * Cols; ++i) a[i] = a[i] * factors[i % Cols];
+    for (int i = 0; i < Rows; ++i) {
+        SPRAT_UNROLL_INNER
+        for (int j = 0; j < Cols; ++j) a(i, j) = a(i, j) * factors[j];
+    }
     return a;
 }
 
@@ -49,7 +81,7 @@ struct Equilibrated {
 /// Row factors steer the pivoting. A covariance gets those of its correlation matrix, whatever its
 /// units; any other matrix is scaled by the largest entry of each row.
 template <class T, int N>
-SPRAT_INLINE Equilibrated<T, N> equilibrate(const Matrix<T, N>& a) {
+SPRAT_STEP Equilibrated<T, N> equilibrate(const Matrix<T, N>& a) {
     using Real = RealOf<T>;
     Vector<Real, N> units;
     SPRAT_UNROLL
@@ -59,10 +91,13 @@ SPRAT_INLINE Equilibrated<T, N> equilibrate(const Matrix<T, N>& a) {
     MaskOf<T> is_like_covariance = largest_unit > Real(0);
     Vector<Real, N> row_sizes = zeros<Real, N, 1>();
     SPRAT_UNROLL
-    for (int i = 0; i < N * N; ++i) {
-        const Real size = rough_magnitude(a[i]);
-        is_like_covariance = is_like_covariance && size * Real(0.5) <= units[i / N] * units[i % N];
-        row_sizes[i / N] = max(row_sizes[i / N], size);
+    for (int i = 0; i < N; ++i) {
+        SPRAT_UNROLL_INNER
+        for (int j = 0; j < N; ++j) {
+            const Real size = rough_magnitude(a(i, j));
+            is_like_covariance = is_like_covariance && size * Real(0.5) <= units[i] * units[j];
+            row_sizes[i] = max(row_sizes[i], size);
+        }
     }
 
     Equilibrated<T, N> result;

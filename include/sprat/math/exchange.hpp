@@ -13,16 +13,16 @@ SPRAT_INLINE void swap_where(const Mask& condition, T& a, T& b) {
 }
 
 template <class T, int Rows, int Cols>
-SPRAT_INLINE void swap_rows_where(const MaskOf<T>& condition, Matrix<T, Rows, Cols>& a, int first,
+SPRAT_INLINE void swap_rows_where(MaskOf<T> condition, Matrix<T, Rows, Cols>& a, int first,
                                   int second) {
-    SPRAT_UNROLL
+    SPRAT_UNROLL_INNER
     for (int j = 0; j < Cols; ++j) swap_where(condition, a(first, j), a(second, j));
 }
 
 template <class T, int Rows, int Cols>
-SPRAT_INLINE void swap_columns_where(const MaskOf<T>& condition, Matrix<T, Rows, Cols>& a,
-                                     int first, int second) {
-    SPRAT_UNROLL
+SPRAT_INLINE void swap_columns_where(MaskOf<T> condition, Matrix<T, Rows, Cols>& a, int first,
+                                     int second) {
+    SPRAT_UNROLL_INNER
     for (int i = 0; i < Rows; ++i) swap_where(condition, a(i, first), a(i, second));
 }
 

@@ -3,11 +3,11 @@
 
 #include <sprat/math/complex.hpp>
 
-#define SPRAT_LANE_FUNCTION(name, parameters, arguments) \
+#define SPRAT_LANE_FUNCTION(name, parameters, arguments)                                     \
     template <class T, class = typename math::IfReal<math::LaneTraits<T>::is_complex>::Type> \
-    SPRAT_INLINE T name parameters {                     \
-        using math::name;                                \
-        return name arguments;                           \
+    SPRAT_INLINE T name parameters {                                                         \
+        using math::name;                                                                    \
+        return name arguments;                                                               \
     }
 
 namespace sprat {

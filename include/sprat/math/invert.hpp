@@ -25,7 +25,8 @@ SPRAT_INLINE Solution<T, N> invert_carefully(const Matrix<T, N>& a) {
     const Equilibrated<T, N> balanced = equilibrate(a);
     const Lu<T, N> lu(balanced.matrix);
     verdict.require(is_regular(lu), Status::singular);
-    return conclude(verdict, scaled_columns(scaled_rows(lu.inverse(), balanced.columns), balanced.rows));
+    return conclude(verdict,
+                    scaled_columns(scaled_rows(lu.inverse(), balanced.columns), balanced.rows));
 }
 
 }  // namespace math

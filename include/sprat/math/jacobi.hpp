@@ -1,4 +1,5 @@
-// A = VΛVᴴ by cyclic Jacobi rotations, which keep small eigenvalues accurate relative to themselves.
+// A = VΛVᴴ by cyclic Jacobi rotations, which keep small eigenvalues accurate relative to
+// themselves.
 #pragma once
 
 #include <sprat/math/equilibrate.hpp>
@@ -38,11 +39,12 @@ struct RotateAway {
     SPRAT_INLINE void operator()(int p, int q) const {
         const RealOf<T> first = real_part(a(p, p));
         const RealOf<T> second = real_part(a(q, q));
-        const Rotation<T> rotation(first, select(is_coupled(a, p, q), a(q, p), constant<T>(0)), second);
+        const Rotation<T> rotation(first, select(is_coupled(a, p, q), a(q, p), constant<T>(0)),
+                                   second);
         a(p, p) = T(first - rotation.shift);
         a(q, q) = T(second + rotation.shift);
         a(q, p) = constant<T>(0);
-        SPRAT_UNROLL
+        SPRAT_UNROLL_INNER
         for (int k = 0; k < N; ++k) {
             rotation.apply(vectors(k, p), vectors(k, q));
             if (k == p || k == q) continue;
@@ -59,7 +61,8 @@ struct RotateAway {
 /// ascend; the vectors have no particular sign.
 template <class T, int N>
 SPRAT_INLINE Verdict<RealOf<T>> eigh_by_jacobi(const Matrix<T, N>& lower, int size,
-                                               Vector<RealOf<T>, N>& values, Matrix<T, N>& vectors) {
+                                               Vector<RealOf<T>, N>& values,
+                                               Matrix<T, N>& vectors) {
     using Real = RealOf<T>;
     Matrix<T, N> a = from_lower(lower);
     auto verdict = check_inputs(a);

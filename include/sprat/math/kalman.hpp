@@ -20,8 +20,8 @@ SPRAT_INLINE StatusOf<T> commit_state(Verdict<RealOf<T>> verdict, Vector<T, N>& 
 
 /// x ← Fx, P ← FPFᵀ + Q. Fails with `non_finite` or `overflow`.
 template <class T, int N>
-SPRAT_INLINE math::StatusOf<T> kalman_predict(Vector<T, N>& x, Matrix<T, N>& p, const Matrix<T, N>& f,
-                                              const Matrix<T, N>& q) {
+SPRAT_INLINE math::StatusOf<T> kalman_predict(Vector<T, N>& x, Matrix<T, N>& p,
+                                              const Matrix<T, N>& f, const Matrix<T, N>& q) {
     const auto verdict = math::check_inputs(x, from_lower(p), f, from_lower(q));
     return math::commit_state(verdict, x, p, f * x, sandwich(f, p) + from_lower(q));
 }
@@ -29,18 +29,21 @@ SPRAT_INLINE math::StatusOf<T> kalman_predict(Vector<T, N>& x, Matrix<T, N>& p, 
 /// Takes in the measurement z = Hx + noise of covariance R. Fails with `non_finite`, `overflow`, or
 /// `not_positive_definite` for HPHᵀ + R.
 template <class T, int N, int M>
-SPRAT_INLINE math::StatusOf<T> kalman_update(Vector<T, N>& x, Matrix<T, N>& p, const Vector<T, M>& z,
-                                             const Matrix<T, M, N>& h, const Matrix<T, M>& r) {
+SPRAT_INLINE math::StatusOf<T> kalman_update(Vector<T, N>& x, Matrix<T, N>& p,
+                                             const Vector<T, M>& z, const Matrix<T, M, N>& h,
+                                             const Matrix<T, M>& r) {
     auto verdict = math::check_inputs(x, from_lower(p), z, h, from_lower(r));
     const Matrix<T, M, N> hp = h * from_lower(p);
-    const Matrix<T, M> innovation_covariance = math::hermitian_product(hp, adjoint(h)) + from_lower(r);
+    const Matrix<T, M> innovation_covariance =
+        math::hermitian_product(hp, adjoint(h)) + from_lower(r);
     verdict.require(is_finite(innovation_covariance), Status::overflow);
     const math::Cholesky<T, M> factored(innovation_covariance);
     verdict.require(factored.is_definite(), Status::not_positive_definite);
     const Matrix<T, N, M> gain = adjoint(factored.solve(hp));
     // Joseph's form is a sum of two semidefinite terms. P − KHP cancels, and can turn indefinite.
     const Matrix<T, N> kept = identity<T, N>() - gain * h;
-    return math::commit_state(verdict, x, p, x + gain * (z - h * x), sandwich(kept, p) + sandwich(gain, r));
+    return math::commit_state(verdict, x, p, x + gain * (z - h * x),
+                              sandwich(kept, p) + sandwich(gain, r));
 }
 
 }  // namespace sprat

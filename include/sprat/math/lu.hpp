@@ -10,7 +10,7 @@ class Lu {
 public:
     using Real = RealOf<T>;
 
-    SPRAT_INLINE explicit Lu(const Matrix<T, N>& a) : factors_(a) {
+    SPRAT_STEP explicit Lu(const Matrix<T, N>& a) : factors_(a) {
         SPRAT_UNROLL
         for (int k = 0; k < N; ++k) {
             SPRAT_UNROLL
@@ -29,7 +29,7 @@ public:
 
     /// A⁻¹B.
     template <int Cols>
-    SPRAT_INLINE Matrix<T, N, Cols> solve(Matrix<T, N, Cols> b) const {
+    SPRAT_STEP Matrix<T, N, Cols> solve(Matrix<T, N, Cols> b) const {
         SPRAT_UNROLL
         for (int k = 0; k < N; ++k) {
             SPRAT_UNROLL
@@ -79,7 +79,7 @@ public:
 
     /// Σ(|L||U|)ᵢⱼ·|(LU)⁻¹|ⱼᵢ: how much rounding in the factors can change the determinant, in
     /// units of ε·det. Scaling rows or columns does not change it.
-    SPRAT_INLINE Real determinant_sensitivity() const {
+    SPRAT_STEP Real determinant_sensitivity() const {
         const Matrix<T, N> x = inverse_of_factors();
         Real total(0);
         SPRAT_UNROLL
@@ -87,10 +87,11 @@ public:
             SPRAT_UNROLL
             for (int j = 0; j < N; ++j) {
                 Real weight = i <= j ? rough_magnitude(factors_(i, j)) : Real(0);
-                SPRAT_UNROLL
+                SPRAT_UNROLL_INNER
                 for (int k = 0; k < N; ++k) {
                     if (k < i && k <= j) {
-                        weight = multiply_add(rough_magnitude(factors_(i, k)), rough_magnitude(factors_(k, j)), weight);
+                        weight = multiply_add(rough_magnitude(factors_(i, k)),
+                                              rough_magnitude(factors_(k, j)), weight);
                     }
                 }
                 total = multiply_add(weight, rough_magnitude(x(j, i)), total);
@@ -104,7 +105,7 @@ private:
     template <int Cols>
     SPRAT_INLINE static void subtract_row(Matrix<T, N, Cols>& a, int target, T factor, int source,
                                           int begin, int end) {
-        SPRAT_UNROLL
+        SPRAT_UNROLL_INNER
         for (int j = 0; j < Cols; ++j) {
             if (j >= begin && j < end) {
                 a(target, j) = multiply_add(-factor, a(source, j), a(target, j));
@@ -123,14 +124,14 @@ private:
         }
         SPRAT_UNROLL
         for (int k = N - 1; k >= 0; --k) {
-            SPRAT_UNROLL
+            SPRAT_UNROLL_INNER
             for (int j = 0; j < Cols; ++j) b(k, j) = b(k, j) * inverse_pivots_[k];
             SPRAT_UNROLL
             for (int i = 0; i < k; ++i) subtract_row(b, i, factors_(i, k), k, 0, Cols);
         }
     }
 
-    SPRAT_INLINE Matrix<T, N> inverse_of_factors() const {
+    SPRAT_STEP Matrix<T, N> inverse_of_factors() const {
         Matrix<T, N> x = identity<T, N>();
         substitute<true>(x);
         return x;
@@ -146,7 +147,8 @@ private:
 template <class T, int N>
 SPRAT_INLINE MaskOf<T> is_clearly_regular(const Matrix<T, N>& a, const Lu<T, N>& lu) {
     // A singular matrix has ‖U⁻¹‖·‖L⁻¹‖·‖rounding in LU‖ ≥ 1, and ‖L⁻¹‖∞ ≤ 2ᴺ⁻¹.
-    constexpr ScalarOf<T> singular_above = 1 / (Limits<T>::epsilon * (is_complex<T> ? 16 : 4) * N * (1 << N));
+    constexpr ScalarOf<T> singular_above =
+        1 / (Limits<T>::epsilon * (is_complex<T> ? 16 : 4) * N * (1 << N));
     constexpr ScalarOf<T> mixed_units_above = 1 << 26;
     constexpr auto limit = singular_above < mixed_units_above ? singular_above : mixed_units_above;
     return lu.squared_inverse_bound() * squared_norm(a) < RealOf<T>(limit * limit);

@@ -4,7 +4,8 @@
 
 namespace sprat {
 
-/// A row-major matrix with the layout of `T[Rows][Cols]`. `Matrix<float, 2>{1, 2, 3, 4}` lists rows.
+/// A row-major matrix with the layout of `T[Rows][Cols]`. `Matrix<float, 2>{1, 2, 3, 4}` lists
+/// rows.
 template <class T, int Rows, int Cols = Rows>
 struct Matrix {
     static_assert(Rows > 0 && Cols > 0, "a matrix has at least one row and one column");

@@ -13,18 +13,27 @@
 #define SPRAT_INLINE inline __attribute__((always_inline))
 #endif
 
-// Matrices stay in registers only if every index is a constant. For matrices that would not fit
-// there anyway, SPRAT_ROLLED_LOOPS saves most of the compile time.
-#if defined(SPRAT_ROLLED_LOOPS) && defined(__CUDA_ARCH__)
-#define SPRAT_UNROLL _Pragma("unroll 1")
-#elif defined(SPRAT_ROLLED_LOOPS)
-#define SPRAT_UNROLL
-#elif defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
-#define SPRAT_UNROLL _Pragma("unroll")
-#elif defined(__CUDACC__)
-#define SPRAT_UNROLL
+#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
+#define SPRAT_UNROLL_INNER _Pragma("unroll")
 #else
-#define SPRAT_UNROLL _Pragma("GCC unroll 64")
+#define SPRAT_UNROLL_INNER _Pragma("GCC unroll 64")
+#endif
+#if defined(__NVCC__)
+#pragma nv_diag_suppress 1675  // nvcc does not know GCC's pragma, but passes it on.
+#endif
+
+// Matrices stay in registers only if every loop is unrolled and every call inlined. For those that
+// would not fit there anyway, SPRAT_COMPACT_CODE saves most of the compile time: only innermost
+// loops are unrolled, and the large steps of algorithms are shared between operations.
+#if !defined(SPRAT_COMPACT_CODE)
+#define SPRAT_UNROLL SPRAT_UNROLL_INNER
+#define SPRAT_STEP SPRAT_INLINE
+#elif defined(__CUDACC__)
+#define SPRAT_UNROLL _Pragma("unroll 1")
+#define SPRAT_STEP __host__ __device__ __noinline__
+#else
+#define SPRAT_UNROLL
+#define SPRAT_STEP __attribute__((noinline))
 #endif
 
 // SPRAT_MATH(name) is the platform's function for a double, SPRAT_MATH_FLOAT(name) for a float.
@@ -47,6 +56,12 @@ namespace sprat::math {
 constexpr bool has_fma = true;
 #else
 constexpr bool has_fma = false;
+#endif
+
+#if defined(SPRAT_COMPACT_CODE)
+constexpr bool is_compact_code = true;
+#else
+constexpr bool is_compact_code = false;
 #endif
 
 /// False where the compiler may assume away NaN and infinity or reorder sums.

@@ -15,7 +15,8 @@ SPRAT_INLINE T sign_of_column(const Matrix<T, Rows, Cols>& vectors, int j) {
             const auto is_larger = squared_magnitude(vectors(i, j)) > squared_magnitude(highest);
             highest = select(is_larger, vectors(i, j), highest);
         }
-        return conjugate(highest) * inverse_sqrt(max(squared_magnitude(highest), RealOf<T>(Limits<T>::tiny)));
+        return conjugate(highest) *
+               inverse_sqrt(max(squared_magnitude(highest), RealOf<T>(Limits<T>::tiny)));
     } else {
         T lowest = highest;
         SPRAT_UNROLL
@@ -31,7 +32,8 @@ template <class T, int Rows, int Cols>
 SPRAT_INLINE void scale_column(Matrix<T, Rows, Cols>& vectors, int j, T factor) {
     // Adding zero clears −0, which would tell how many sweeps a lane's neighbours needed.
     SPRAT_UNROLL
-    for (int i = 0; i < Rows; ++i) vectors(i, j) = multiply_add(vectors(i, j), factor, constant<T>(0));
+    for (int i = 0; i < Rows; ++i)
+        vectors(i, j) = multiply_add(vectors(i, j), factor, constant<T>(0));
 }
 
 template <class T, int Rows, int Cols>

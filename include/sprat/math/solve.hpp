@@ -19,23 +19,31 @@ SPRAT_INLINE MaskOf<T> solve_quickly(const Matrix<T, N>& a, const Matrix<T, N, C
     const Lu<T, N> lu(a);
     x = lu.solve(b);
     const Real size = squared_norm(a) * squared_norm(x);  // Bounds the intermediate values.
-    return is_clearly_regular(a, lu) && size > Real(Limits<T>::tiny) && size < Real(Limits<T>::huge);
+    return is_clearly_regular(a, lu) && size > Real(Limits<T>::tiny) &&
+           size < Real(Limits<T>::huge);
 }
 
 template <class T, int N, int Cols>
-SPRAT_INLINE Solution<T, N, Cols> solve_carefully(const Matrix<T, N>& a, const Matrix<T, N, Cols>& b) {
+SPRAT_INLINE Solution<T, N, Cols> solve_carefully(const Matrix<T, N>& a,
+                                                  const Matrix<T, N, Cols>& b) {
     auto verdict = check_inputs(a, b);
     const Equilibrated<T, N> balanced = equilibrate(a);
     const Lu<T, N> lu(balanced.matrix);
     verdict.require(is_regular(lu), Status::singular);
-    return conclude(verdict, scaled_rows(lu.solve(scaled_rows(b, balanced.rows)), balanced.columns));
+    // A tiny B is lifted clear of underflow.
+    const Matrix<T, N, Cols> right = scaled_rows(b, balanced.rows);
+    const RealOf<T> lift = normalizer(min(largest_magnitude(right), RealOf<T>(1)));
+    return conclude(verdict,
+                    scaled_rows(lu.solve(right * lift), balanced.columns * reciprocal(lift)));
 }
 
 /// The quick answer where it was accepted, the careful one elsewhere.
 template <class T, int Rows, int Cols>
-SPRAT_INLINE Solution<T, Rows, Cols> merge(const MaskOf<T>& accepted, const Matrix<T, Rows, Cols>& quick,
+SPRAT_INLINE Solution<T, Rows, Cols> merge(const MaskOf<T>& accepted,
+                                           const Matrix<T, Rows, Cols>& quick,
                                            const Solution<T, Rows, Cols>& careful) {
-    return {select(accepted, quick, careful.x), select(accepted, StatusOf<T>(Status::ok), careful.status)};
+    return {select(accepted, quick, careful.x),
+            select(accepted, StatusOf<T>(Status::ok), careful.status)};
 }
 
 }  // namespace math
@@ -43,8 +51,10 @@ SPRAT_INLINE Solution<T, Rows, Cols> merge(const MaskOf<T>& accepted, const Matr
 /// X = A⁻¹B by pivoted LU, for a matrix or a vector B. Fails with `non_finite`, `singular` or
 /// `overflow`.
 template <class T, int N, int ACols, int BRows, int Cols>
-SPRAT_INLINE Solution<T, N, Cols> invert_multiply(const Matrix<T, N, ACols>& a, const Matrix<T, BRows, Cols>& b) {
-    static_assert(ACols == N && BRows == N, "invert_multiply(A, B) needs a square A and as many rows in B");
+SPRAT_INLINE Solution<T, N, Cols> invert_multiply(const Matrix<T, N, ACols>& a,
+                                                  const Matrix<T, BRows, Cols>& b) {
+    static_assert(ACols == N && BRows == N,
+                  "invert_multiply(A, B) needs a square A and as many rows in B");
     if constexpr (N <= math::max_quick_lu_size) {
         using math::all;
         Matrix<T, N, Cols> quick;

@@ -13,7 +13,8 @@ SPRAT_INLINE math::MaskOf<T> is_finite(const Matrix<T, Rows, Cols>& a) {
     // Zero times a finite number is zero; times anything else it is NaN.
     math::RealOf<T> sum(0);
     SPRAT_UNROLL
-    for (int i = 0; i < Rows * Cols; ++i) sum = math::add_real_product(a[i], math::constant<T>(0), sum);
+    for (int i = 0; i < Rows * Cols; ++i)
+        sum = math::add_real_product(a[i], math::constant<T>(0), sum);
     return sum == math::RealOf<T>(0);
 }
 
@@ -68,13 +69,15 @@ namespace math {
 
 /// Ends an algorithm with one result.
 template <class T, int Rows, int Cols>
-SPRAT_INLINE Solution<T, Rows, Cols> conclude(Verdict<RealOf<T>> verdict, const Matrix<T, Rows, Cols>& x) {
+SPRAT_INLINE Solution<T, Rows, Cols> conclude(Verdict<RealOf<T>> verdict,
+                                              const Matrix<T, Rows, Cols>& x) {
     verdict.require(is_finite(x), Status::overflow);
     return {verdict.or_nan(x), verdict.status()};
 }
 
 template <class T, int Rows, int Cols, class... Others>
-SPRAT_INLINE Verdict<RealOf<T>> check_inputs(const Matrix<T, Rows, Cols>& first, const Others&... others) {
+SPRAT_INLINE Verdict<RealOf<T>> check_inputs(const Matrix<T, Rows, Cols>& first,
+                                             const Others&... others) {
     Verdict<RealOf<T>> verdict;
     verdict.require((is_finite(first) && ... && is_finite(others)), Status::non_finite);
     return verdict;

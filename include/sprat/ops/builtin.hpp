@@ -20,7 +20,8 @@ struct Builtin : Parameters {
 
 /// Stores a result and passes on its status.
 template <class T, int Rows, int Cols>
-SPRAT_INLINE math::StatusOf<T> store(const Solution<T, Rows, Cols>& result, Matrix<T, Rows, Cols>& x) {
+SPRAT_INLINE math::StatusOf<T> store(const Solution<T, Rows, Cols>& result,
+                                     Matrix<T, Rows, Cols>& x) {
     x = result.x;
     return result.status;
 }

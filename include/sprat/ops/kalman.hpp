@@ -11,10 +11,12 @@ template <class Real, int N>
 struct KalmanPredict : Builtin<N, 1> {
     static constexpr const char* builtin = "kalman_predict";
     using Square = Matrix<Real, N>;
-    using Signature = sprat::Signature<State<Vector<Real, N>>, State<Square>, In<Square>, In<Square>>;
+    using Signature =
+        sprat::Signature<State<Vector<Real, N>>, State<Square>, In<Square>, In<Square>>;
 
     template <class T>
-    SPRAT_INLINE auto operator()(Vector<T, N>& x, Matrix<T, N>& p, const Matrix<T, N>& f, const Matrix<T, N>& q) const {
+    SPRAT_INLINE auto operator()(Vector<T, N>& x, Matrix<T, N>& p, const Matrix<T, N>& f,
+                                 const Matrix<T, N>& q) const {
         return kalman_predict(x, p, f, q);
     }
 };
@@ -23,12 +25,13 @@ struct KalmanPredict : Builtin<N, 1> {
 template <class Real, int N, int M>
 struct KalmanUpdate : Builtin<N, 1> {
     static constexpr const char* builtin = "kalman_update";
-    using Signature = sprat::Signature<State<Vector<Real, N>>, State<Matrix<Real, N>>, In<Vector<Real, M>>,
-                                       In<Matrix<Real, M, N>>, In<Matrix<Real, M>>>;
+    using Signature =
+        sprat::Signature<State<Vector<Real, N>>, State<Matrix<Real, N>>, In<Vector<Real, M>>,
+                         In<Matrix<Real, M, N>>, In<Matrix<Real, M>>>;
 
     template <class T>
-    SPRAT_INLINE auto operator()(Vector<T, N>& x, Matrix<T, N>& p, const Vector<T, M>& z, const Matrix<T, M, N>& h,
-                                 const Matrix<T, M>& r) const {
+    SPRAT_INLINE auto operator()(Vector<T, N>& x, Matrix<T, N>& p, const Vector<T, M>& z,
+                                 const Matrix<T, M, N>& h, const Matrix<T, M>& r) const {
         return kalman_update(x, p, z, h, r);
     }
 };

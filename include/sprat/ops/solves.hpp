@@ -30,15 +30,18 @@ struct Invert : Builtin<N> {
 template <class Element, int N, int Cols = N>
 struct InvertMultiply : Builtin<N> {
     static constexpr const char* builtin = "invert_multiply";
-    using Signature = sprat::Signature<In<Matrix<Element, N>>, In<Matrix<Element, N, Cols>>, Out<Matrix<Element, N, Cols>>>;
+    using Signature = sprat::Signature<In<Matrix<Element, N>>, In<Matrix<Element, N, Cols>>,
+                                       Out<Matrix<Element, N, Cols>>>;
     static constexpr bool has_attempt = N <= math::max_quick_lu_size;
 
     template <class T>
-    SPRAT_INLINE auto attempt(const Matrix<T, N>& a, const Matrix<T, N, Cols>& b, Matrix<T, N, Cols>& x) const {
+    SPRAT_INLINE auto attempt(const Matrix<T, N>& a, const Matrix<T, N, Cols>& b,
+                              Matrix<T, N, Cols>& x) const {
         return math::solve_quickly(a, b, x);
     }
     template <class T>
-    SPRAT_INLINE auto operator()(const Matrix<T, N>& a, const Matrix<T, N, Cols>& b, Matrix<T, N, Cols>& x) const {
+    SPRAT_INLINE auto operator()(const Matrix<T, N>& a, const Matrix<T, N, Cols>& b,
+                                 Matrix<T, N, Cols>& x) const {
         return store(math::solve_carefully(a, b), x);
     }
 };
@@ -47,10 +50,13 @@ struct InvertMultiply : Builtin<N> {
 template <class Element, int Rows, int Inner = Rows, int Cols = Inner>
 struct Multiply : Builtin<Rows, Inner> {
     static constexpr const char* builtin = "multiply";
-    using Signature = sprat::Signature<In<Matrix<Element, Rows, Inner>>, In<Matrix<Element, Inner, Cols>>, Out<Matrix<Element, Rows, Cols>>>;
+    using Signature =
+        sprat::Signature<In<Matrix<Element, Rows, Inner>>, In<Matrix<Element, Inner, Cols>>,
+                         Out<Matrix<Element, Rows, Cols>>>;
 
     template <class T>
-    SPRAT_INLINE auto operator()(const Matrix<T, Rows, Inner>& a, const Matrix<T, Inner, Cols>& b, Matrix<T, Rows, Cols>& x) const {
+    SPRAT_INLINE auto operator()(const Matrix<T, Rows, Inner>& a, const Matrix<T, Inner, Cols>& b,
+                                 Matrix<T, Rows, Cols>& x) const {
         return store(multiply(a, b), x);
     }
 };
@@ -59,10 +65,12 @@ struct Multiply : Builtin<Rows, Inner> {
 template <class Element, int N>
 struct LogDeterminant : Builtin<N> {
     static constexpr const char* builtin = "log_determinant";
-    using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Vector<Element, 1>>, Out<Vector<math::RealOf<Element>, 1>>>;
+    using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Vector<Element, 1>>,
+                                       Out<Vector<math::RealOf<Element>, 1>>>;
 
     template <class T, class Real>
-    SPRAT_INLINE auto operator()(const Matrix<T, N>& a, Vector<T, 1>& sign, Vector<Real, 1>& log_abs) const {
+    SPRAT_INLINE auto operator()(const Matrix<T, N>& a, Vector<T, 1>& sign,
+                                 Vector<Real, 1>& log_abs) const {
         const auto result = log_determinant(a);
         sign[0] = result.sign;
         log_abs[0] = result.log_abs;
@@ -88,10 +96,12 @@ struct Cholesky : Builtin<N> {
 template <class Element, int N>
 struct MahalanobisSquared : Builtin<N> {
     static constexpr const char* builtin = "mahalanobis_squared";
-    using Signature = sprat::Signature<In<Matrix<Element, N>>, In<Vector<Element, N>>, Out<Vector<math::RealOf<Element>, 1>>>;
+    using Signature = sprat::Signature<In<Matrix<Element, N>>, In<Vector<Element, N>>,
+                                       Out<Vector<math::RealOf<Element>, 1>>>;
 
     template <class T, class Real>
-    SPRAT_INLINE auto operator()(const Matrix<T, N>& a, const Vector<T, N>& b, Vector<Real, 1>& x) const {
+    SPRAT_INLINE auto operator()(const Matrix<T, N>& a, const Vector<T, N>& b,
+                                 Vector<Real, 1>& x) const {
         const auto result = mahalanobis_squared(a, b);
         x[0] = result.value;
         return result.status;

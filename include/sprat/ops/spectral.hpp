@@ -1,6 +1,9 @@
-// The operations that start from A = VΛVᴴ. The one-matrix calls state the contracts.
+// The eigendecompositions as operations, and what is built on them. The one-matrix calls state the
+// contracts.
 #pragma once
 
+#include <sprat/math/eig.hpp>
+#include <sprat/math/eigh_transform.hpp>
 #include <sprat/ops/builtin.hpp>
 
 namespace sprat::ops {
@@ -13,12 +16,15 @@ struct Spectral : Builtin<N> {
     template <class T, class... Others>
     SPRAT_INLINE auto attempt(const Matrix<T, N>& a, Others&... others) const {
         Eigendecomposition<T, N> parts;
-        const auto accepted = math::eigh_quickly(a, parts);
-        return accepted && Verdict<T>(static_cast<const Derived&>(*this).finish(parts, a, others...)).is_ok();
+        // The quick method would sort padding in among the eigenvalues.
+        const auto accepted = math::eigh_quickly(a, parts) && math::MaskOf<T>(this->rows == N);
+        return accepted &&
+               Verdict<T>(static_cast<const Derived&>(*this).finish(parts, a, others...)).is_ok();
     }
     template <class T, class... Others>
     SPRAT_INLINE math::StatusOf<T> operator()(const Matrix<T, N>& a, Others&... others) const {
-        return static_cast<const Derived&>(*this).finish(math::eigh_carefully(a, this->rows), a, others...);
+        return static_cast<const Derived&>(*this).finish(math::eigh_carefully(a, this->rows), a,
+                                                         others...);
     }
 };
 
@@ -26,11 +32,13 @@ struct Spectral : Builtin<N> {
 template <class Element, int N>
 struct Eigh : Spectral<Eigh<Element, N>, Element, N> {
     static constexpr const char* builtin = "eigh";
-    using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Vector<math::RealOf<Element>, N>>, Out<Matrix<Element, N>>>;
+    using Signature =
+        sprat::Signature<In<Matrix<Element, N>>, Out<Vector<math::RealOf<Element>, N>>,
+                         Out<Matrix<Element, N>>>;
 
     template <class T, class Real>
-    SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& /*a*/, Vector<Real, N>& values,
-                             Matrix<T, N>& vectors) const {
+    SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& /*a*/,
+                             Vector<Real, N>& values, Matrix<T, N>& vectors) const {
         values = parts.values;
         vectors = parts.vectors;
         return parts.status;
@@ -41,10 +49,12 @@ struct Eigh : Spectral<Eigh<Element, N>, Element, N> {
 template <class Element, int N>
 struct Eigvalsh : Spectral<Eigvalsh<Element, N>, Element, N> {
     static constexpr const char* builtin = "eigvalsh";
-    using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Vector<math::RealOf<Element>, N>>>;
+    using Signature =
+        sprat::Signature<In<Matrix<Element, N>>, Out<Vector<math::RealOf<Element>, N>>>;
 
     template <class T, class Real>
-    SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& /*a*/, Vector<Real, N>& values) const {
+    SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& /*a*/,
+                             Vector<Real, N>& values) const {
         values = parts.values;
         return parts.status;
     }
@@ -57,13 +67,15 @@ struct SmallestEigenvector : Spectral<SmallestEigenvector<Element, N>, Element, 
     using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Vector<Element, N>>>;
 
     template <class T>
-    SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& /*a*/, Vector<T, N>& vector) const {
+    SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& /*a*/,
+                             Vector<T, N>& vector) const {
         vector = block<0, 0, N, 1>(parts.vectors);
         return parts.status;
     }
 };
 
-/// a → x = V·f(Λ)·Vᴴ, for the user's function of one eigenvalue. It is compiled in the user's build.
+/// a → x = V·f(Λ)·Vᴴ, for the user's function of one eigenvalue. It is compiled in the user's
+/// build.
 template <class Element, int N, class Function = Map>
 struct EighMap : Spectral<EighMap<Element, N, Function>, Element, N> {
     using Result = decltype(eigh_map(Matrix<Element, N>{}, std::declval<Function>()).x);
@@ -73,7 +85,8 @@ struct EighMap : Spectral<EighMap<Element, N, Function>, Element, N> {
     SPRAT_INLINE explicit EighMap(Function f = {}) : function(f) {}
 
     template <class T, class X>
-    SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& a, X& x) const {
+    SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& a,
+                             X& x) const {
         return store(math::apply_map(a, parts, N, function), x);
     }
 };
@@ -87,8 +100,46 @@ struct EighMap<Element, N, Map> : Spectral<EighMap<Element, N>, Element, N> {
     SPRAT_INLINE explicit EighMap(const Map& f = {}) { this->map = f; }
 
     template <class T>
-    SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& a, Matrix<T, N>& x) const {
+    SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& a,
+                             Matrix<T, N>& x) const {
         return store(math::apply_map(a, parts, this->rows, this->map), x);
+    }
+};
+
+/// a, b → values, vectors, x = VᴴBV.
+template <class Element, int N>
+struct EighTransform : Spectral<EighTransform<Element, N>, Element, N> {
+    static constexpr const char* builtin = "eigh_transform";
+    using Square = Matrix<Element, N>;
+    using Signature =
+        sprat::Signature<In<Square>, In<Square>, Out<Vector<math::RealOf<Element>, N>>, Out<Square>,
+                         Out<Square>>;
+
+    template <class T, class Real>
+    SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& /*a*/,
+                             const Matrix<T, N>& b, Vector<Real, N>& values, Matrix<T, N>& vectors,
+                             Matrix<T, N>& x) const {
+        values = parts.values;
+        vectors = parts.vectors;
+        return store(math::in_eigenbasis(parts, b), x);
+    }
+};
+
+/// a → values, vectors, both complex.
+template <class Element, int N>
+struct Eig : Builtin<N> {
+    static constexpr const char* builtin = "eig";
+    using Signature =
+        sprat::Signature<In<Matrix<Element, N>>, Out<Vector<math::ComplexOf<Element>, N>>,
+                         Out<Matrix<math::ComplexOf<Element>, N>>>;
+
+    template <class T, class C>
+    SPRAT_INLINE auto operator()(const Matrix<T, N>& a, Vector<C, N>& values,
+                                 Matrix<C, N>& vectors) const {
+        const auto parts = math::eig_of_part(a, this->rows);
+        values = parts.values;
+        vectors = parts.vectors;
+        return parts.status;
     }
 };
 

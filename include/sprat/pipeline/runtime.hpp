@@ -173,10 +173,12 @@ public:
         return PipelineBase::process(inputs, frame);
     }
     RuntimeResult poll(Duration timeout = {}) { return PipelineBase::poll(timeout); }
-    Reply upload(int operand, const ArrayView& source, std::optional<std::size_t> first = {}, Duration timeout = forever) {
+    Reply upload(int operand, const ArrayView& source, std::optional<std::size_t> first = {},
+                 Duration timeout = forever) {
         return transfer({true, operand, source, first, timeout});
     }
-    Reply download(int operand, const ArrayView& target, std::size_t first = 0, Duration timeout = forever) {
+    Reply download(int operand, const ArrayView& target, std::size_t first = 0,
+                   Duration timeout = forever) {
         return transfer({false, operand, target, first, timeout});
     }
 };

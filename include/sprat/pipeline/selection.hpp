@@ -22,8 +22,10 @@ struct WithRole<Signature<Operands...>, First, Last> {
     static constexpr bool is_empty = !(has(Operands::role) || ...);
 
     template <int Nth>
-    using Item = std::tuple_element_t<Nth, Concatenated<TupleIf<has(Operands::role), typename Operands::Stored>...>>;
-    using ConstViews = Concatenated<TupleIf<has(Operands::role), View<const typename Operands::Stored>>...>;
+    using Item = std::tuple_element_t<
+        Nth, Concatenated<TupleIf<has(Operands::role), typename Operands::Stored>...>>;
+    using ConstViews =
+        Concatenated<TupleIf<has(Operands::role), View<const typename Operands::Stored>>...>;
 
     /// The place in the signature of the nth of them.
     static constexpr int place(int nth) {
@@ -36,9 +38,11 @@ struct WithRole<Signature<Operands...>, First, Last> {
 
 /// What `submit` takes: a view for each input, then the indices if an operand is indexed. With
 /// neither, the count.
-template <class Signature, class Inputs = WithRole<Signature, Role::input>, class Lookups = WithRole<Signature, Role::indexed>>
-using FrameArguments = Concatenated<typename Inputs::ConstViews, TupleIf<!Lookups::is_empty, Span<const std::int32_t>>,
-                                    TupleIf<Inputs::is_empty && Lookups::is_empty, std::size_t>>;
+template <class Signature, class Inputs = WithRole<Signature, Role::input>,
+          class Lookups = WithRole<Signature, Role::indexed>>
+using FrameArguments =
+    Concatenated<typename Inputs::ConstViews, TupleIf<!Lookups::is_empty, Span<const std::int32_t>>,
+                 TupleIf<Inputs::is_empty && Lookups::is_empty, std::size_t>>;
 
 /// Those arguments without their types.
 class CollectedInputs {

@@ -42,17 +42,22 @@ public:
                 if constexpr (operand.is_read) load(block, operand, first, values[operand]);
             });
             Verdict<Tile> verdict;
-            if constexpr (Signature::sum_scalars > 0) verdict.include(math::StatusOf<Tile>::load(block.status + first));
+            if constexpr (Signature::sum_scalars > 0 || Signature::has_state)
+                verdict.include(math::StatusOf<Tile>::load(block.status + first));
             if constexpr (IsAttempt) {
                 verdict.require(values.attempt(op), Status::not_converged);
             } else {
                 verdict.include(values.compute(op));
             }
+            const bool is_all_ok = all(verdict.is_ok());
             Signature::for_each([&](auto operand) SPRAT_INLINE_LAMBDA {
+                if constexpr (operand.role == Role::state) {
+                    if (!is_all_ok)
+                        restore(block, operand, first, verdict.is_ok(), values[operand]);
+                }
                 if constexpr (operand.is_stored) store(block, operand, first, values[operand]);
                 if constexpr (operand.is_sum) add(block, operand, verdict.is_ok(), values[operand]);
             });
-            const bool is_all_ok = all(verdict.is_ok());
             if (__builtin_expect(is_all_ok, 1)) {
                 __builtin_memset(block.status + first, 0, tile);
             } else {
@@ -65,13 +70,15 @@ public:
 
 private:
     template <class Operand>
-    static constexpr bool may_be_dense = Operand::scalars <= LaneBlock::max_dense_scalars &&
-                                         Operand::role != Role::state && IsAttempt == detail::has_attempt<Op>;
+    static constexpr bool may_be_dense =
+        !math::is_compact_code && Operand::scalars <= LaneBlock::max_dense_scalars &&
+        IsAttempt == detail::has_attempt<Op>;
 
     /// The first scalar of a staged item; the others follow a line apart.
     template <class Operand>
     SPRAT_HOST_INLINE static Scalar* staged(const LaneBlock& block, unsigned item) {
-        return static_cast<Scalar*>(block.operands[Operand::index]) + item / group * (group * Operand::scalars) + item % group;
+        return static_cast<Scalar*>(block.operands[Operand::index]) +
+               item / group * (group * Operand::scalars) + item % group;
     }
 
     template <class Operand>
@@ -79,60 +86,98 @@ private:
         return static_cast<Scalar*>(block.operands[Operand::index]) + item * Operand::scalars;
     }
 
-    template <class Operand, class Value>
-    SPRAT_HOST_INLINE static void load(const LaneBlock& block, Operand /*unused*/, int first, Value& value) {
-        SPRAT_UNROLL
-        for (int r = 0; r < Depth; ++r) {
-            if constexpr (may_be_dense<Operand>) {
-                if (block.is_dense[Operand::index]) {
-                    Real parts[Operand::scalars];
-                    SPRAT_UNROLL
-                    for (int i = 0; i < Operand::scalars; ++i) {
-                        __builtin_memcpy(&parts[i], dense<Operand>(block, first + r * width) + i * width, sizeof(Real));
-                    }
-                    Transposer<Scalar, Operand::scalars>::split(parts);
-                    SPRAT_UNROLL
-                    for (int i = 0; i < Operand::scalars; ++i) math::scalar_at(value, i).parts[r] = parts[i];
-                    continue;
-                }
-            }
-            const auto* const lines = reinterpret_cast<const Real*>(staged<Operand>(block, first + r * width));
+    /// Calls `visit(scalar of the value, place in a dense item)` for each scalar.
+    template <class Operand, class Value, class Visit>
+    SPRAT_HOST_INLINE static void in_dense_order(const LaneBlock& block, Value& value,
+                                                 Visit visit) {
+        if (Value::rows > 1 && Value::cols > 1 &&
+            block.forms[Operand::index] == LaneBlock::Form::column_major) {
             SPRAT_UNROLL
-            for (int i = 0; i < Operand::scalars; ++i) math::scalar_at(value, i).parts[r] = lines[i * (group / width)];
+            for (int i = 0; i < Operand::scalars; ++i) {
+                const int entry = i / Operand::parts;
+                visit(math::scalar_at(value, i),
+                      (entry % Value::cols * Value::rows + entry / Value::cols) * Operand::parts +
+                          i % Operand::parts);
+            }
+        } else {
+            SPRAT_UNROLL
+            for (int i = 0; i < Operand::scalars; ++i) visit(math::scalar_at(value, i), i);
         }
     }
 
     template <class Operand, class Value>
-    SPRAT_HOST_INLINE static void store(const LaneBlock& block, Operand /*unused*/, int first, Value& value) {
-        SPRAT_UNROLL
-        for (int r = 0; r < Depth; ++r) {
-            if constexpr (may_be_dense<Operand>) {
-                if (block.is_dense[Operand::index]) {
-                    Real parts[Operand::scalars];
-                    SPRAT_UNROLL
-                    for (int i = 0; i < Operand::scalars; ++i) parts[i] = math::scalar_at(value, i).parts[r];
-                    Transposer<Scalar, Operand::scalars>::join(parts);
-                    SPRAT_UNROLL
-                    for (int i = 0; i < Operand::scalars; ++i) {
-                        __builtin_memcpy(dense<Operand>(block, first + r * width) + i * width, &parts[i], sizeof(Real));
-                    }
-                    continue;
-                }
+    SPRAT_HOST_INLINE static void load(const LaneBlock& block, Operand /*unused*/, int first,
+                                       Value& value) {
+        if constexpr (may_be_dense<Operand>) {
+            if (block.forms[Operand::index] != LaneBlock::Form::staged) {
+                Real parts[Depth][Operand::scalars];
+                SPRAT_UNROLL_INNER
+                for (int r = 0; r < Depth; ++r)
+                    transpose_items<true>(dense<Operand>(block, first + r * width), parts[r]);
+                return in_dense_order<Operand>(block, value,
+                                               [&](Tile& scalar, int place) SPRAT_INLINE_LAMBDA {
+                                                   SPRAT_UNROLL_INNER
+                                                   for (int r = 0; r < Depth; ++r)
+                                                       scalar.parts[r] = parts[r][place];
+                                               });
             }
+        }
+        SPRAT_UNROLL_INNER
+        for (int r = 0; r < Depth; ++r) {
+            const auto* const lines =
+                reinterpret_cast<const Real*>(staged<Operand>(block, first + r * width));
+            SPRAT_UNROLL
+            for (int i = 0; i < Operand::scalars; ++i)
+                math::scalar_at(value, i).parts[r] = lines[i * (group / width)];
+        }
+    }
+
+    template <class Operand, class Value>
+    SPRAT_HOST_INLINE static void store(const LaneBlock& block, Operand /*unused*/, int first,
+                                        Value& value) {
+        if constexpr (may_be_dense<Operand>) {
+            if (block.forms[Operand::index] != LaneBlock::Form::staged) {
+                Real parts[Depth][Operand::scalars];
+                in_dense_order<Operand>(block, value,
+                                        [&](const Tile& scalar, int place) SPRAT_INLINE_LAMBDA {
+                                            SPRAT_UNROLL_INNER
+                                            for (int r = 0; r < Depth; ++r)
+                                                parts[r][place] = scalar.parts[r];
+                                        });
+                SPRAT_UNROLL_INNER
+                for (int r = 0; r < Depth; ++r)
+                    transpose_items<false>(dense<Operand>(block, first + r * width), parts[r]);
+                return;
+            }
+        }
+        SPRAT_UNROLL_INNER
+        for (int r = 0; r < Depth; ++r) {
             auto* const lines = reinterpret_cast<Real*>(staged<Operand>(block, first + r * width));
             SPRAT_UNROLL
-            for (int i = 0; i < Operand::scalars; ++i) lines[i * (group / width)] = math::scalar_at(value, i).parts[r];
+            for (int i = 0; i < Operand::scalars; ++i)
+                lines[i * (group / width)] = math::scalar_at(value, i).parts[r];
         }
     }
 
+    /// Gives the items that are not ok their old state back.
     template <class Operand, class Value>
-    SPRAT_HOST_INLINE static void add(const LaneBlock& block, Operand /*unused*/, const typename Tile::Mask& is_ok, Value& value) {
+    SPRAT_HOST_INLINE static void restore(const LaneBlock& block, Operand operand, int first,
+                                          const typename Tile::Mask& is_ok, Value& value) {
+        Value old;
+        load(block, operand, first, old);
+        value = select(is_ok, value, old);
+    }
+
+    template <class Operand, class Value>
+    SPRAT_HOST_INLINE static void add(const LaneBlock& block, Operand /*unused*/,
+                                      const typename Tile::Mask& is_ok, Value& value) {
         auto* const lines = static_cast<Register<double>*>(block.operands[Operand::index]);
         SPRAT_UNROLL
         for (int i = 0; i < Operand::scalars; ++i) {
             const Tile terms = select(is_ok, math::scalar_at(value, i), Tile(0));
             SPRAT_UNROLL
-            for (int r = 0; r < Depth; ++r) lines[i * (group / width)] += register_widen<Scalar>(terms.parts[r]);
+            for (int r = 0; r < Depth; ++r)
+                lines[i * (group / width)] += register_widen<Scalar>(terms.parts[r]);
         }
     }
 };
@@ -140,14 +185,15 @@ private:
 template <class Op>
 CpuKernels kernels_of() {
     // A second register hides latency, while the operands are few enough not to spill.
-    constexpr int depth = SPRAT_REGISTER_BYTES > 16 && Op::Signature::scalars <= 40 ? 2 : 1;
+    constexpr bool is_small = Op::Signature::scalars <= (detail::has_attempt<Op> ? 27 : 17);
+    constexpr int depth = is_small && !math::is_compact_code && SPRAT_REGISTER_BYTES > 16 ? 2 : 1;
     if constexpr (detail::has_attempt<Op>) {
         using Attempt = TileLoop<Op, depth, true>;
         using Compute = TileLoop<Op, 1, false>;
-        return {&Attempt::run, &Compute::run, Attempt::tile, Compute::tile};
+        return {&Attempt::run, &Compute::run, Attempt::tile, Compute::tile, !math::is_compact_code};
     } else {
         using Compute = TileLoop<Op, depth, false>;
-        return {nullptr, &Compute::run, Compute::tile, Compute::tile};
+        return {nullptr, &Compute::run, Compute::tile, Compute::tile, !math::is_compact_code};
     }
 }
 

@@ -5,9 +5,9 @@
 #include <sprat/cpu/registers.hpp>
 
 // A function body that evaluates `expression` for every register r.
-#define SPRAT_FOR_REGISTERS(Result, expression) \
-    Result result; \
-    SPRAT_UNROLL \
+#define SPRAT_FOR_REGISTERS(Result, expression)                     \
+    Result result;                                                  \
+    SPRAT_UNROLL_INNER                                              \
     for (int r = 0; r < Depth; ++r) result.parts[r] = (expression); \
     return result
 
@@ -19,14 +19,14 @@ struct LaneMask {
 
     LaneMask() = default;
     SPRAT_HOST_INLINE explicit LaneMask(bool value) {
-        SPRAT_UNROLL
+        SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r) parts[r] = IntegerRegister<Scalar>{} - (value ? 1 : 0);
     }
 
     /// Bit i is lane i.
     SPRAT_HOST_INLINE std::uint64_t bits() const {
         std::uint64_t result = 0;
-        SPRAT_UNROLL
+        SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r) {
             result |= register_bits<Scalar>(parts[r]) << (r * register_width<Scalar>);
         }
@@ -53,7 +53,7 @@ struct LaneStatus {
 
     LaneStatus() = default;
     SPRAT_HOST_INLINE LaneStatus(Status status) {
-        SPRAT_UNROLL
+        SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r) {
             parts[r] = IntegerRegister<Scalar>{} + static_cast<int>(status);
         }
@@ -61,7 +61,7 @@ struct LaneStatus {
 
     SPRAT_HOST_INLINE static LaneStatus load(const Status* source) {
         LaneStatus result;
-        SPRAT_UNROLL
+        SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r) {
             typename Registers<Scalar>::Bytes bytes;
             __builtin_memcpy(&bytes, source + r * register_width<Scalar>, sizeof bytes);
@@ -71,7 +71,7 @@ struct LaneStatus {
     }
 
     SPRAT_HOST_INLINE void store(Status* target) const {
-        SPRAT_UNROLL
+        SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r) {
             const auto bytes = __builtin_convertvector(parts[r], typename Registers<Scalar>::Bytes);
             __builtin_memcpy(target + r * register_width<Scalar>, &bytes, sizeof bytes);
@@ -81,8 +81,11 @@ struct LaneStatus {
     friend SPRAT_HOST_INLINE Mask operator==(const LaneStatus& a, const LaneStatus& b) {
         SPRAT_FOR_REGISTERS(Mask, a.parts[r] == b.parts[r]);
     }
-    friend SPRAT_HOST_INLINE Mask operator!=(const LaneStatus& a, const LaneStatus& b) { return !(a == b); }
-    friend SPRAT_HOST_INLINE LaneStatus select(const Mask& m, const LaneStatus& a, const LaneStatus& b) {
+    friend SPRAT_HOST_INLINE Mask operator!=(const LaneStatus& a, const LaneStatus& b) {
+        return !(a == b);
+    }
+    friend SPRAT_HOST_INLINE LaneStatus select(const Mask& m, const LaneStatus& a,
+                                               const LaneStatus& b) {
         SPRAT_FOR_REGISTERS(LaneStatus, m.parts[r] < 0 ? a.parts[r] : b.parts[r]);
     }
 };
@@ -100,7 +103,7 @@ struct Lanes {
 
     Lanes() = default;
     SPRAT_HOST_INLINE Lanes(Scalar value) {
-        SPRAT_UNROLL
+        SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r) parts[r] = value - Real{};
     }
 
@@ -141,7 +144,8 @@ struct Lanes {
         SPRAT_FOR_REGISTERS(Lanes, m.parts[r] < 0 ? a.parts[r] : b.parts[r]);
     }
     friend SPRAT_HOST_INLINE Lanes multiply_add(const Lanes& a, const Lanes& b, const Lanes& c) {
-        SPRAT_FOR_REGISTERS(Lanes, register_multiply_add<Scalar>(a.parts[r], b.parts[r], c.parts[r]));
+        SPRAT_FOR_REGISTERS(Lanes,
+                            register_multiply_add<Scalar>(a.parts[r], b.parts[r], c.parts[r]));
     }
     friend SPRAT_HOST_INLINE Lanes min(const Lanes& a, const Lanes& b) {
         SPRAT_FOR_REGISTERS(Lanes, register_min<Scalar>(a.parts[r], b.parts[r]));
@@ -157,7 +161,8 @@ struct Lanes {
         SPRAT_FOR_REGISTERS(Lanes, real(bits(a.parts[r]) & ~sign_bit()));
     }
     friend SPRAT_HOST_INLINE Lanes copy_sign(const Lanes& a, const Lanes& sign) {
-        SPRAT_FOR_REGISTERS(Lanes, real((bits(a.parts[r]) & ~sign_bit()) | (bits(sign.parts[r]) & sign_bit())));
+        SPRAT_FOR_REGISTERS(
+            Lanes, real((bits(a.parts[r]) & ~sign_bit()) | (bits(sign.parts[r]) & sign_bit())));
     }
     friend SPRAT_HOST_INLINE Lanes floor_power_of_two(const Lanes& a) {
         SPRAT_FOR_REGISTERS(Lanes, real(bits(a.parts[r]) & exponent_bits));
@@ -178,8 +183,9 @@ struct Lanes {
         SPRAT_FOR_REGISTERS(Lanes, exponent_of(a.parts[r]));
     }
 
-private: static constexpr auto exponent_bits =
-          static_cast<typename Registers<Scalar>::Integer>(math::Limits<Scalar>::exponent_bits);
+private:
+    static constexpr auto exponent_bits =
+        static_cast<typename Registers<Scalar>::Integer>(math::Limits<Scalar>::exponent_bits);
 
     SPRAT_HOST_INLINE static Integers bits(Real x) { return register_cast<Integers>(x); }
     SPRAT_HOST_INLINE static Real real(Integers x) { return register_cast<Real>(x); }

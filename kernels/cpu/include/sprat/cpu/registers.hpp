@@ -98,9 +98,13 @@ SPRAT_HOST_INLINE Register<Scalar> register_multiply_add(Register<Scalar> a, Reg
 #if defined(SPRAT_INTRINSIC)
     SPRAT_FOR_BOTH_TYPES(fmadd, a, b, c)
 #else
-    if constexpr (!math::has_fma) return a * b + c;
-    for (int i = 0; i < register_width<Scalar>; ++i) c[i] = math::multiply_add(a[i], b[i], c[i]);
-    return c;
+    if constexpr (math::has_fma) {
+        for (int i = 0; i < register_width<Scalar>; ++i)
+            c[i] = math::multiply_add(a[i], b[i], c[i]);
+        return c;
+    } else {
+        return a * b + c;
+    }
 #endif
 }
 
@@ -124,17 +128,21 @@ SPRAT_HOST_INLINE Register<Scalar> register_max(Register<Scalar> a, Register<Sca
 
 // glibc's libmvec has these functions for whole registers.
 #if defined(SPRAT_VECTOR_FLOAT) && defined(__GLIBC__)
-#define SPRAT_ELEMENTARY(name)                                                \
-    extern "C" Register<float> SPRAT_VECTOR_FLOAT(name)(Register<float>);     \
-    extern "C" Register<double> SPRAT_VECTOR_DOUBLE(name)(Register<double>);  \
-    SPRAT_HOST_INLINE Register<float> register_##name(Register<float> x) { return SPRAT_VECTOR_FLOAT(name)(x); } \
-    SPRAT_HOST_INLINE Register<double> register_##name(Register<double> x) { return SPRAT_VECTOR_DOUBLE(name)(x); }
+#define SPRAT_ELEMENTARY(name)                                               \
+    extern "C" Register<float> SPRAT_VECTOR_FLOAT(name)(Register<float>);    \
+    extern "C" Register<double> SPRAT_VECTOR_DOUBLE(name)(Register<double>); \
+    SPRAT_HOST_INLINE Register<float> register_##name(Register<float> x) {   \
+        return SPRAT_VECTOR_FLOAT(name)(x);                                  \
+    }                                                                        \
+    SPRAT_HOST_INLINE Register<double> register_##name(Register<double> x) { \
+        return SPRAT_VECTOR_DOUBLE(name)(x);                                 \
+    }
 #else
-#define SPRAT_ELEMENTARY(name)                                                \
-    template <class Real>                                                     \
-    SPRAT_HOST_INLINE Real register_##name(Real x) {                          \
+#define SPRAT_ELEMENTARY(name)                                                         \
+    template <class Real>                                                              \
+    SPRAT_HOST_INLINE Real register_##name(Real x) {                                   \
         for (unsigned i = 0; i < sizeof x / sizeof x[0]; ++i) x[i] = math::name(x[i]); \
-        return x;                                                             \
+        return x;                                                                      \
     }
 #endif
 SPRAT_ELEMENTARY(exp)
@@ -150,9 +158,11 @@ SPRAT_HOST_INLINE Register<double> register_widen(Register<Scalar> x) {
         return x;
     } else {
 #if SPRAT_REGISTER_BYTES == 64
-        return _mm512_cvtps_pd(_mm512_castps512_ps256(x)) + _mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1));
+        return _mm512_cvtps_pd(_mm512_castps512_ps256(x)) +
+               _mm512_cvtps_pd(_mm512_extractf32x8_ps(x, 1));
 #elif SPRAT_REGISTER_BYTES == 32
-        return _mm256_cvtps_pd(_mm256_castps256_ps128(x)) + _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1));
+        return _mm256_cvtps_pd(_mm256_castps256_ps128(x)) +
+               _mm256_cvtps_pd(_mm256_extractf128_ps(x, 1));
 #else
         return Register<double>{x[0], x[1]} + Register<double>{x[2], x[3]};
 #endif

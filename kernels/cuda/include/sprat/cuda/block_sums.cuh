@@ -33,7 +33,8 @@ struct BlockSums {
             if constexpr (operand.is_sum) {
                 constexpr int first = Signature::sum_scalars_before(operand.index);
 #pragma unroll
-                for (int i = 0; i < operand.scalars; ++i) add_term(first + i, counts ? math::scalar_at(values[operand], i) : 0);
+                for (int i = 0; i < operand.scalars; ++i)
+                    add_term(first + i, counts ? math::scalar_at(values[operand], i) : 0);
             }
         });
         add_term(own, is_live && !counts && status != Status::skipped ? 1 : 0);
@@ -53,7 +54,8 @@ struct BlockSums {
         if (threadIdx.x == 0) {
             __threadfence();
             // The counter wraps to zero, ready for the next launch.
-            is_last_block = atomicInc(reinterpret_cast<unsigned*>(context.scratch), gridDim.x - 1) == gridDim.x - 1;
+            is_last_block = atomicInc(reinterpret_cast<unsigned*>(context.scratch),
+                                      gridDim.x - 1) == gridDim.x - 1;
             __threadfence();
         }
         __syncthreads();
@@ -62,7 +64,8 @@ struct BlockSums {
         for (int i = lane(); i < size; i += warp_threads) {
             double sum = 0;
 #pragma unroll 16
-            for (unsigned block = warp(); block < gridDim.x; block += warps) sum += __ldcg(of_block + block * size + i);
+            for (unsigned block = warp(); block < gridDim.x; block += warps)
+                sum += __ldcg(of_block + block * size + i);
             of_warp[warp()][i] = sum;
         }
         __syncthreads();
@@ -75,7 +78,8 @@ struct BlockSums {
                     static_cast<double*>(operands[operand.index].data)[own_index] = total;
                 }
             });
-            if (i >= own && context.counts != nullptr) context.counts[i - own] = static_cast<std::uint64_t>(total);
+            if (i >= own && context.counts != nullptr)
+                context.counts[i - own] = static_cast<std::uint64_t>(total);
         }
     }
 

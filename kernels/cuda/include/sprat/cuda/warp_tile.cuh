@@ -6,6 +6,12 @@
 
 #include <sprat/kernel_arguments.hpp>
 
+#if defined(SPRAT_COMPACT_CODE)
+#define SPRAT_DEVICE_STEP __device__ __noinline__
+#else
+#define SPRAT_DEVICE_STEP __device__ __forceinline__
+#endif
+
 namespace sprat::cuda {
 
 inline constexpr int warp_threads = 32;
@@ -15,8 +21,9 @@ __device__ __forceinline__ int lane() { return static_cast<int>(threadIdx.x % wa
 
 /// Holds the scalars [First, First + Size) of each item. All 32 threads call each member, with
 /// `__syncwarp` between a transfer and `read` or `write`.
-template <class Operand, int First = 0, int Size = Operand::scalars>
+template <class Item, int First = 0, int Size = math::scalar_count<Item>>
 class WarpTile {
+    using Operand = In<Item>;
     using Scalar = typename Operand::Scalar;
     using Chunk = uint4;
     static constexpr int chunk_scalars = sizeof(Chunk) / sizeof(Scalar);
@@ -33,40 +40,46 @@ public:
 
     /// Starts to fetch each thread's `item`, unless that is null; `__pipeline_wait_prior` ends it.
     /// `is_whole` says that the warp has 32 items.
-    __device__ __forceinline__ void fetch(const Access& access, Scalar* item, bool is_whole) const {
+    SPRAT_DEVICE_STEP void fetch(const Access& access, Scalar* item, bool is_whole) const {
         move<true>(access, item, is_whole, [](auto* shared, const auto* global) {
             __pipeline_memcpy_async(shared, global, sizeof *shared);
         });
     }
 
-    __device__ __forceinline__ void flush(const Access& access, Scalar* item, bool is_whole) const {
-        move<false>(access, item, is_whole, [](const auto* shared, auto* global) { *global = *shared; });
+    SPRAT_DEVICE_STEP void flush(const Access& access, Scalar* item, bool is_whole) const {
+        move<false>(access, item, is_whole,
+                    [](const auto* shared, auto* global) { *global = *shared; });
     }
 
     template <class Value>
     __device__ __forceinline__ void read(const Access& access, Value& value) const {
-#pragma unroll
-        for (int i = 0; i < Size; ++i) math::scalar_at(value, First + i) = scalars_[lane() * pitch + i];
+        SPRAT_UNROLL
+        for (int i = 0; i < Size; ++i)
+            math::scalar_at(value, First + i) = scalars_[lane() * pitch + i];
         if constexpr (Operand::parts == 2 && Value::rows == Value::cols) {
             if (access.entries.packing == Packing::none) return;
-#pragma unroll
+            SPRAT_UNROLL
             for (int i = First / 2; i < (First + Size) / 2; ++i) {
-                if (access.entries.is_mirrored(i / Value::cols, i % Value::cols)) value[i].imag = -value[i].imag;
+                if (access.entries.is_mirrored(i / Value::cols, i % Value::cols))
+                    value[i].imag = -value[i].imag;
             }
         }
     }
 
     template <class Value>
     __device__ __forceinline__ void write(Value& value) const {
-#pragma unroll
-        for (int i = 0; i < Size; ++i) scalars_[lane() * pitch + i] = math::scalar_at(value, First + i);
+        SPRAT_UNROLL
+        for (int i = 0; i < Size; ++i)
+            scalars_[lane() * pitch + i] = math::scalar_at(value, First + i);
     }
 
 private:
     template <bool IsFetch, class Copy>
-    __device__ __forceinline__ void move(const Access& access, Scalar* item, bool is_whole, Copy copy) const {
+    __device__ __forceinline__ void move(const Access& access, Scalar* item, bool is_whole,
+                                         Copy copy) const {
         if constexpr (Size == Operand::scalars) {
-            if (is_whole && access.is_dense && reinterpret_cast<std::uintptr_t>(access.data) % sizeof(Chunk) == 0) {
+            if (is_whole && access.is_dense &&
+                reinterpret_cast<std::uintptr_t>(access.data) % sizeof(Chunk) == 0) {
                 return move_chunks(reinterpret_cast<Chunk*>(item - lane() * Size), copy);
             }
         }
@@ -79,14 +92,16 @@ private:
         for (int first = 0; first < chunks; first += warp_threads) {
             const unsigned chunk = first + lane();
             const unsigned padding = is_padded ? chunk / (Size / chunk_scalars) : 0;
-            if (chunk < chunks) copy(reinterpret_cast<Chunk*>(scalars_) + chunk + padding, global + chunk);
+            if (chunk < chunks)
+                copy(reinterpret_cast<Chunk*>(scalars_) + chunk + padding, global + chunk);
         }
     }
 
     /// Each thread keeps to one scalar of the item, and the warp covers several items in a step.
     /// Where each scalar has an array of its own, a thread keeps to its item instead.
     template <bool IsFetch, class Copy>
-    __device__ __forceinline__ void move_scalars(const Access& access, Scalar* item, Copy copy) const {
+    __device__ __forceinline__ void move_scalars(const Access& access, Scalar* item,
+                                                 Copy copy) const {
         constexpr int usual_width = Size < warp_threads ? Size : warp_threads;
         const bool is_planar = access.item_step == Operand::parts;
         const int width = is_planar ? 1 : usual_width;
@@ -97,16 +112,18 @@ private:
         for (int first = 0; first < Size; first += width) {
             const int scalar = first + own_scalar;
             const int part = (First + scalar) % Operand::parts;
-            const int row = (First + scalar) / Operand::parts / Operand::Item::cols;
-            const int col = (First + scalar) / Operand::parts % Operand::Item::cols;
+            const int row = (First + scalar) / Operand::parts / Item::cols;
+            const int col = (First + scalar) / Operand::parts % Item::cols;
             const bool is_padding = row >= access.entries.rows || col >= access.entries.cols;
-            const bool has_work = scalar < Size && own_item < items_per_step &&
-                                  (IsFetch || !(is_padding || access.entries.is_mirrored(row, col)));
+            const bool has_work =
+                scalar < Size && own_item < items_per_step &&
+                (IsFetch || !(is_padding || access.entries.is_mirrored(row, col)));
             const Scalar padding = access.has_unit_padding && row == col && part == 0 ? 1 : 0;
             const std::ptrdiff_t offset = access.entries.offset(row, col) + part;
 #pragma unroll 2
             for (int n = own_item; n < own_item + warp_threads; n += items_per_step) {
-                auto* const global = reinterpret_cast<Scalar*>(__shfl_sync(whole_warp, reinterpret_cast<std::uintptr_t>(item), n));
+                auto* const global = reinterpret_cast<Scalar*>(
+                    __shfl_sync(whole_warp, reinterpret_cast<std::uintptr_t>(item), n));
                 if (!has_work || n >= warp_threads || global == nullptr) continue;
                 if (IsFetch && is_padding) {
                     scalars_[n * pitch + scalar] = padding;

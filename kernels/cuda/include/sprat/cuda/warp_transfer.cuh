@@ -20,18 +20,23 @@ class WarpTransfer {
     __host__ __device__ static constexpr int offset(bool of_stored, int index) {
         int position = 0;
         int total = 0;
-        ((total += position++ < index && (of_stored ? Operands::is_stored : Operands::is_read) ? WarpTile<Operands>::bytes : 0), ...);
+        ((total += position++ < index && (of_stored ? Operands::is_stored : Operands::is_read)
+                       ? WarpTile<typename Operands::Item>::bytes
+                       : 0),
+         ...);
         return total;
     }
     static constexpr int bytes_at_once = offset(false, max_operands) > offset(true, max_operands)
-                                             ? offset(false, max_operands) : offset(true, max_operands);
+                                             ? offset(false, max_operands)
+                                             : offset(true, max_operands);
 
 public:
     /// Whether the inputs stay in shared memory until `store`, so that `read` works again.
     static constexpr bool is_at_once = bytes_at_once <= budget;
     static constexpr int bytes = is_at_once ? bytes_at_once + 16 : warp_threads * (256 + 16);
 
-    __device__ WarpTransfer(unsigned char* shared, const Access* operands) : shared_(shared), operands_(operands) {}
+    __device__ WarpTransfer(unsigned char* shared, const Access* operands)
+        : shared_(shared), operands_(operands) {}
 
     /// `address(operand)` is this thread's item, or null; `is_whole` says that none is null.
     template <class Address>
@@ -57,7 +62,8 @@ public:
     /// Any one thread may call this.
     __device__ __forceinline__ void read(Values& values) const {
         Signature::for_each([&](auto operand) {
-            if constexpr (operand.is_read) tile<false>(operand).read(operands_[operand.index], values[operand]);
+            if constexpr (operand.is_read)
+                tile<false>(operand).read(operands_[operand.index], values[operand]);
         });
     }
 
@@ -65,7 +71,8 @@ public:
     __device__ __forceinline__ void store(Values& values, Address address) const {
         const auto flush = [&](auto operand, auto from) {
             Scalar* const item = address(operand);
-            from.flush(operands_[operand.index], item, __all_sync(whole_warp, item != nullptr) != 0);
+            from.flush(operands_[operand.index], item,
+                       __all_sync(whole_warp, item != nullptr) != 0);
         };
         __syncwarp();
         Signature::for_each([&](auto operand) {
@@ -91,15 +98,16 @@ public:
 
 private:
     template <bool OfStored, class Operand>
-    __device__ __forceinline__ WarpTile<Operand> tile(Operand /*unused*/) const {
+    __device__ __forceinline__ WarpTile<typename Operand::Item> tile(Operand /*unused*/) const {
         constexpr int start = offset(OfStored, Operand::index);
-        return WarpTile<Operand>(shared_ + start);
+        return WarpTile<typename Operand::Item>(shared_ + start);
     }
 
     template <int First = 0, class Operand, class Visit>
     __device__ __forceinline__ void for_each_slice(Operand operand, Visit visit) const {
-        constexpr int size = Operand::scalars - First < slice_scalars ? Operand::scalars - First : slice_scalars;
-        visit(WarpTile<Operand, First, size>(shared_));
+        constexpr int size =
+            Operand::scalars - First < slice_scalars ? Operand::scalars - First : slice_scalars;
+        visit(WarpTile<typename Operand::Item, First, size>(shared_));
         if constexpr (First + size < Operand::scalars) for_each_slice<First + size>(operand, visit);
     }
 

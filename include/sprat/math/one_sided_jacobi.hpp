@@ -1,0 +1,182 @@
+// A = UΣVᴴ by rotating pairs of columns until they are orthogonal.
+#pragma once
+
+#include <sprat/math/eigh_3x3.hpp>
+#include <sprat/math/equilibrate.hpp>
+#include <sprat/math/exchange.hpp>
+#include <sprat/math/rotation.hpp>
+#include <sprat/math/sign_rule.hpp>
+#include <sprat/math/verdict.hpp>
+
+namespace sprat::math {
+
+template <class T, int N>
+SPRAT_INLINE RealOf<T> squared_column_norm(const Matrix<T, N>& a, int j) {
+    RealOf<T> sum = squared_magnitude(a(0, j));
+    SPRAT_UNROLL_INNER
+    for (int i = 1; i < N; ++i) sum = add_real_product(a(i, j), a(i, j), sum);
+    return sum;
+}
+
+/// Makes the columns p and q of W = AV orthogonal. A lane in which they already are keeps its
+/// values.
+template <class T, int N>
+struct OrthogonalisePair {
+    using Real = RealOf<T>;
+    Matrix<T, N>& w;
+    Matrix<T, N>& v;
+    /// A column with a squared norm up to this is rounding noise, and is left alone.
+    const Real& negligible;
+    MaskOf<T>& has_turned;
+
+    SPRAT_INLINE void operator()(int p, int q) const {
+        constexpr auto tolerance = 4 * Limits<T>::epsilon;
+        const Real first = squared_column_norm(w, p);
+        const Real second = squared_column_norm(w, q);
+        T coupling = conjugate(w(0, q)) * w(0, p);
+        SPRAT_UNROLL_INNER
+        for (int i = 1; i < N; ++i) coupling = multiply_add(conjugate(w(i, q)), w(i, p), coupling);
+        const MaskOf<T> turns =
+            squared_magnitude(coupling) > first * second * Real(tolerance * tolerance) &&
+            min(first, second) > negligible;
+        if (!any(turns)) return;
+        has_turned = has_turned || turns;
+        const Rotation<T> rotation(first, select(turns, coupling, constant<T>(0)), second);
+        SPRAT_UNROLL_INNER
+        for (int i = 0; i < N; ++i) {
+            rotation.apply(w(i, p), w(i, q));
+            rotation.apply(v(i, p), v(i, q));
+        }
+    }
+};
+
+/// Where `is_missing`, makes column j a unit vector in the first `rows` rows that is orthogonal to
+/// the columns before it.
+template <class T, int N>
+SPRAT_STEP void complete_column(Matrix<T, N>& u, int j, int rows, MaskOf<T> is_missing) {
+    using Real = RealOf<T>;
+    // The axis that the earlier columns cover least keeps at least 1/rows of its squared length.
+    Vector<T, N> column = zeros<T, N, 1>();
+    Real least(2);
+    SPRAT_UNROLL
+    for (int i = 0; i < N; ++i) {
+        Real covered(i < rows ? 0 : 2);
+        SPRAT_UNROLL_INNER
+        for (int k = 0; k < N; ++k) {
+            if (k < j) covered = add_real_product(u(i, k), u(i, k), covered);
+        }
+        Vector<T, N> axis = zeros<T, N, 1>();
+        axis[i] = constant<T>(1);
+        column = select(covered < least, axis, column);
+        least = min(least, covered);
+    }
+    SPRAT_UNROLL
+    for (int pass = 0; pass < 2 * N;
+         ++pass) {  // The second round removes the first one's rounding.
+        const int k = pass % N;
+        if (k >= j) continue;
+        T overlap = constant<T>(0);
+        SPRAT_UNROLL_INNER
+        for (int i = 0; i < N; ++i) overlap = multiply_add(conjugate(u(i, k)), column[i], overlap);
+        SPRAT_UNROLL_INNER
+        for (int i = 0; i < N; ++i) column[i] = multiply_add(-overlap, u(i, k), column[i]);
+    }
+    const Real inverse_length = inverse_sqrt(squared_norm(column));
+    SPRAT_UNROLL_INNER
+    for (int i = 0; i < N; ++i) u(i, j) = select(is_missing, column[i] * inverse_length, u(i, j));
+}
+
+/// Which singular vectors get computed. Past those, the longer factor has columns of zeros.
+enum class Vectors { none, thin, full };
+
+/// The decomposition of the leading rows×cols part of a matrix that is zero elsewhere.
+template <class T, int N>
+struct SquareSvd {
+    using Real = RealOf<T>;
+
+    Matrix<T, N> u;
+    Vector<Real, N> values;
+    Matrix<T, N> v;
+    Verdict<Real> verdict;
+
+    SPRAT_STEP SquareSvd(const Matrix<T, N>& a, int rows, int cols, Vectors wanted)
+        : verdict(check_inputs(a)) {
+        // The Gram entries get squared, so this leaves room for fourth powers down to ε⁶.
+        const Rescaling<Real> rescaling(a, 1 << 20);
+        const bool is_wide = rows < cols;
+        const int length = is_wide ? cols : rows;
+        const int rank = is_wide ? rows : cols;
+        u = rescaling.apply(a);
+        if (is_wide) u = adjoint(u);
+        const Real negligible = squared_norm(u) * Real(Limits<T>::epsilon * Limits<T>::epsilon / 4);
+        orthogonalise(rank, negligible);
+
+        Vector<Real, N> keys;
+        SPRAT_UNROLL
+        for (int j = 0; j < N; ++j) keys[j] = -squared_column_norm(u, j);
+        sort_columns(rank, keys, u, v);
+        SPRAT_UNROLL
+        for (int j = 0; j < N; ++j) values[j] = sqrt(-keys[j]);
+        if (wanted != Vectors::none)
+            normalise(length, wanted == Vectors::full ? length : rank, keys, negligible);
+        values = rescaling.undo(values);
+        verdict.require(is_finite(values), Status::overflow);
+
+        if (is_wide) {
+            const Matrix<T, N> longer = u;
+            u = v;
+            v = longer;
+        }
+        SPRAT_UNROLL
+        for (int j = 0; j < N; ++j) {
+            const T sign = j < cols ? sign_of_column(v, j) : constant<T>(1);
+            scale_column(v, j, sign);
+            scale_column(u, j, j < rank ? sign : constant<T>(1));
+        }
+    }
+
+private:
+    SPRAT_INLINE void orthogonalise(int rank, const Real& negligible) {
+        v = identity<T, N>();
+        if constexpr (N == 3 && !is_complex<T>) {
+            // The eigenvectors of AᵀA are a start that usually leaves one sweep, to confirm them.
+            Vector<T, 3> ignored;
+            Matrix<T, 3> start;
+            if (rank == 3) {
+                const MaskOf<T> is_usable =
+                    eigh_3x3(hermitian_product(transpose(u), u), ignored, start);
+                v = select(is_usable, start, v);
+                u = u * v;
+            }
+        }
+        MaskOf<T> has_turned(true);
+        for (int sweep = 0; sweep < max_jacobi_sweeps && any(has_turned && verdict.is_ok());
+             ++sweep) {
+            has_turned = MaskOf<T>(false);
+            sweep_pairs<N>(rank, OrthogonalisePair<T, N>{u, v, negligible, has_turned});
+        }
+        verdict.require(!has_turned, Status::not_converged);
+    }
+
+    SPRAT_INLINE void normalise(int length, int columns, const Vector<Real, N>& keys,
+                                const Real& negligible) {
+        SPRAT_UNROLL
+        for (int j = 0; j < N; ++j) {
+            if (j >= columns) continue;
+            const Real inverse_norm = inverse_sqrt(-keys[j]);
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < N; ++i) u(i, j) = u(i, j) * inverse_norm;
+            const MaskOf<T> is_missing = -keys[j] <= negligible;
+            if (any(is_missing)) complete_column(u, j, length, is_missing);
+        }
+    }
+};
+
+/// Of a matrix of any shape.
+template <class T, int Rows, int Cols, int N = (Rows > Cols ? Rows : Cols)>
+SPRAT_INLINE SquareSvd<T, N> padded_svd(const Matrix<T, Rows, Cols>& a, int rows, int cols,
+                                        Vectors wanted = Vectors::thin) {
+    return {resized<N, N>(a), rows, cols, wanted};
+}
+
+}  // namespace sprat::math
