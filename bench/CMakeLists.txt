@@ -7,6 +7,10 @@ target_link_libraries(sprat-bench PRIVATE sprat_support CLI11::CLI11 nlohmann_js
 set_source_files_properties(eigen_peers.cpp robotics_peers.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-march=native;-DNDEBUG;-w")
 
+add_executable(sprat-latency latency.cpp)
+sprat_configure(sprat-latency)
+target_link_libraries(sprat-latency PRIVATE sprat_support)
+
 if(SPRAT_CUDA)
   target_sources(sprat-bench PRIVATE cuda_rows.cpp vendor_peers.cpp)
   target_link_libraries(sprat-bench PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver)

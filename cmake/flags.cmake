@@ -14,7 +14,9 @@ endfunction()
 function(sprat_configure_kernels target)
   target_compile_options(${target} PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-O2 -fno-fast-math -ffp-contract=off -fno-math-errno>
-    $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false>)
+    $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false --ftz=false --prec-div=true --prec-sqrt=true>
+    # nvcc 13.0 can give two live local arrays one stack slot, which breaks compact complex eig.
+    "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-Xcicc --Xllc -Xcicc -no-stack-coloring>")
 endfunction()
 
 # For sources that hold custom operations: this machine's widest lanes, and GPU kernels if possible.

@@ -74,6 +74,12 @@ bool overlaps_itself(const ArrayView& view) {
     return false;
 }
 
+ArrayView transposed(ArrayView view) {
+    std::swap(view.type.rows, view.type.cols);
+    std::swap(view.row_step, view.col_step);
+    return view;
+}
+
 bool are_identical(const ArrayView& a, const ArrayView& b) {
     return a.data == b.data && a.type == b.type && a.item_step == b.item_step &&
            a.packing == b.packing && !a.is_gathered && !b.is_gathered &&
@@ -171,13 +177,15 @@ KernelArguments make_arguments(const Operation& operation, Span<const ArrayView>
         const Operand& operand = operation.operands[i];
         const KernelOperand& compiled = operation.kernel_operands[operand.place];
         Access& access = arguments.operands[operand.place];
+        const bool is_exact = view.type == compiled.type && view.extent >= status.size();
         access = {view.data,
                   view.is_gathered ? view.indices.data() : nullptr,
                   view.extent,
                   view.item_step,
                   0,
                   view.entries(),
-                  view.is_dense() && view.type == compiled.type && view.extent >= status.size(),
+                  is_exact && view.is_dense(),
+                  is_exact && !view.is_dense() && transposed(view).is_dense(),
                   compiled.has_unit_padding};
         if (operand.by_column) {
             access.column_step = view.col_step;

@@ -56,7 +56,8 @@ struct Unrolled {
 template <class Real, class Cx = Complex<Real>>
 struct Mixed {
     using Ops = Joined<Solves<Real, 6>, Solves<Real, 8>, Derived<Real, 3>,
-                       List<ops::SvdFull<Real, 2>, ops::SvdFull<Real, 4>,
+                       List<ops::SvdFull<Real, 2>, ops::SvdFull<Real, 4>, ops::SvdFull<Real, 6>,
+                            ops::SvdFull<Real, 8, 5>, ops::SvdFull<Real, 8>,
                             ops::NearestRotation<Real, 3>, ops::EighTransform<Real, 3>,
                             ops::Eig<Real, 4>, ops::Invert<Cx, 3>, ops::EighTransform<Cx, 3>>>;
 };
@@ -64,14 +65,14 @@ struct Mixed {
 template <class Real, class Cx = Complex<Real>>
 struct Compact {
     using Ops =
-        Joined<Products<Real, 6>, Products<Real, 8>, Spectral<Real, 8>, Derived<Real, 8>,
+        Joined<Products<Real, 6>, Products<Real, 8>, Derived<Real, 8>,
                List<ops::EighMap<Real, 2>, ops::EighMap<Real, 4>, ops::EighMap<Real, 6>,
-                    ops::EighTransform<Real, 2>, ops::EighTransform<Real, 4>, ops::SvdFull<Real, 6>,
-                    ops::LogDeterminant<Real, 4>, ops::LogDeterminant<Real, 6>, ops::Polar<Real, 4>,
-                    ops::PseudoInvert<Real, 4>, ops::LeastSquares<Real, 4>,
-                    ops::LeastSquares<Real, 8, 8, 8>, ops::NearestRotation<Real, 8>,
-                    ops::KalmanPredict<Real, 8>, ops::KalmanUpdate<Real, 8, 4>,
-                    ops::KalmanUpdate<Real, 8, 8>>,
+                    ops::EighTransform<Real, 2>, ops::EighTransform<Real, 4>, ops::EighMap<Real, 8>,
+                    ops::EighTransform<Real, 8>, ops::LogDeterminant<Real, 4>,
+                    ops::LogDeterminant<Real, 6>, ops::Polar<Real, 4>, ops::PseudoInvert<Real, 4>,
+                    ops::LeastSquares<Real, 4>, ops::LeastSquares<Real, 8, 8, 8>,
+                    ops::NearestRotation<Real, 8>, ops::KalmanPredict<Real, 8>,
+                    ops::KalmanUpdate<Real, 8, 4>, ops::KalmanUpdate<Real, 8, 8>>,
                List<ops::Invert<Cx, 2>, ops::Eigh<Cx, 2>, ops::SvdFull<Cx, 3>>, Everything<Cx, 4>,
                Everything<Cx, 8>>;
 };
@@ -90,6 +91,6 @@ using Parts =
 template <class Part, InstructionSet Set>
 CpuKernels cpu_kernels(int index);
 template <class Part>
-const void* cuda_kernel(int index);
+CudaKernels cuda_kernels(int index);
 
 }  // namespace sprat::builtins

@@ -18,7 +18,7 @@ void attach_kernels(Operation& operation, int index) {
         operation.cpu[2] = cpu_kernels<Part, InstructionSet::avx512>(index);
 #endif
 #if defined(SPRAT_WITH_CUDA)
-    operation.cuda_kernel = cuda_kernel<Part>(index);
+    operation.cuda = cuda_kernels<Part>(index);
 #endif
 }
 

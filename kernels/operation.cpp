@@ -24,7 +24,7 @@ std::size_t batch::scratch_size(const Operation& operation) {
 }
 
 Operation detail::describe_custom(std::vector<KernelOperand> operands, const CpuKernels& cpu,
-                                  const void* cuda_kernel) {
+                                  const CudaKernels& cuda) {
     constexpr std::array<const char*, max_operands> names{"0", "1", "2", "3", "4", "5", "6", "7"};
     Operation operation;
     operation.name = "custom operation";
@@ -36,7 +36,7 @@ Operation detail::describe_custom(std::vector<KernelOperand> operands, const Cpu
     }
     operation.kernel_operands = std::move(operands);
     operation.cpu.fill(cpu);
-    operation.cuda_kernel = cuda_kernel;
+    operation.cuda = cuda;
     return operation;
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 // A frame up to this size may be launched before it is copied in. A larger one would keep the GPU
 // waiting for too long.
-constexpr std::size_t max_overlapped_bytes = std::size_t{1} << 20;
+constexpr std::size_t max_overlapped_bytes = std::size_t{2} << 20;
 // Each piece costs a store fence.
 constexpr std::size_t pieces = 4;
 // Whole blocks of the GPU and whole tiles of the CPU.

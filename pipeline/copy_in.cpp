@@ -29,7 +29,7 @@ void copy_past_cache(std::byte* target, const std::byte* source, std::size_t byt
 }
 
 void mark_bad_indices(const ArrayView& view, const Slot& slot) {
-    const Access access{view.data, view.indices.data(), view.extent, 0, 0, {}, false, false};
+    const Access access{view.data, view.indices.data(), view.extent, 0, 0, {}, false, false, false};
     for (std::size_t item = 0; item < view.count(); ++item) {
         if (Status why = Status::ok; access.locate(item, why) < 0)
             slot.mark(item, view.count(), why);

@@ -25,23 +25,21 @@ struct SlotLaunch {
     FrameGraph while_filling;
     BlockReport* reports;
     // Of the frame in flight:
-    std::size_t blocks = 0;
+    std::size_t report_count = 0;
     std::size_t reports_read = 0;
     ItemCounts counts{};
     bool has_starved = false;
 };
 
-/// A smaller frame never has more blocks than this.
-std::size_t most_blocks(const Operation& operation, std::size_t capacity) {
-    const cuda::Grid grid(operation, capacity);
-    return grid.tiles_per_block > 1 ? cuda::max_sum_blocks : grid.blocks;
+std::size_t reports_for(const Operation& operation, std::size_t count) {
+    return operation.has(Role::sum) ? 1 : cuda::Grid(operation, count).blocks;
 }
 
 class CudaRunner final : public Runner {
 public:
     CudaRunner(const Operation& operation, const SlotPool& pool, const PipelineOptions& options)
         : operation_(operation),
-          reports_per_slot_(most_blocks(operation, pool.capacity())),
+          reports_per_slot_(reports_for(operation, pool.capacity())),
           reports_(reports_per_slot_ * pool.slots().size() * sizeof(BlockReport)),
           mapped_slots_(map_to_gpu(pool.pages().data(), pool.pages().size())),
           mapped_reports_(map_to_gpu(reports_.data(), reports_.size())),
@@ -57,8 +55,8 @@ public:
             Slot mapped = carve_slot(as_mapped, operation, pool.capacity(), slot.number);
             mapped.header = slot.header;
             const KernelArguments arguments = residents_.arguments(mapped, pool.capacity());
-            const cuda::LaunchContext filled{static_cast<double*>(scratch_.get()), nullptr, 1,
-                                             on_gpu(reports), nullptr};
+            const cuda::LaunchContext filled{static_cast<double*>(scratch_.get()),
+                                             on_gpu(reports->counts), 1, on_gpu(reports), nullptr};
             cuda::LaunchContext filling = filled;
             filling.arrivals = mapped.arrivals;
             launches_.push_back(
@@ -81,26 +79,27 @@ public:
 
     void start(const Slot& slot, std::size_t count) override {
         SlotLaunch& launch = launches_[slot.number];
-        launch.blocks = cuda::Grid(operation_, count).blocks;
+        launch.report_count = reports_for(operation_, count);
         launch.reports_read = 0;
         launch.counts = {};
         launch.has_starved = false;
-        if (launch.blocks == 0) return;
+        if (launch.report_count == 0) return;
         (slot.has_inputs(count) ? launch.when_filled : launch.while_filling)
             .launch(residents_.arguments(launch.mapped, count), slot.parameters, stream_.get());
     }
 
     std::optional<ItemCounts> poll(const Slot& slot, std::size_t count) override {
         SlotLaunch& launch = launches_[slot.number];
-        for (; launch.reports_read < launch.blocks; ++launch.reports_read) {
-            std::uint32_t& word = launch.reports[launch.reports_read].word;
-            const std::uint32_t report = __atomic_load_n(&word, __ATOMIC_ACQUIRE);
+        for (; launch.reports_read < launch.report_count; ++launch.reports_read) {
+            BlockReport& own = launch.reports[launch.reports_read];
+            const std::uint32_t report = __atomic_load_n(&own.word, __ATOMIC_ACQUIRE);
             if (report == BlockReport::pending) return std::nullopt;
-            word = BlockReport::pending;
+            own.word = BlockReport::pending;
             if (report == BlockReport::starved) {
                 launch.has_starved = true;
             } else {
                 const std::uint32_t tally = report - BlockReport::done;
+                launch.counts += {own.counts[0], own.counts[1]};
                 launch.counts +=
                     {tally % BlockReport::one_skipped, tally / BlockReport::one_skipped};
             }
@@ -136,6 +135,10 @@ private:
             launch.when_filled.launch(residents_.arguments(launch.mapped, count), slot.parameters,
                                       stream_.get());
         }
+        // Marks take the general kernel, which must be loaded by now too.
+        slot.mark(0, 1, Status::skipped);
+        launch.when_filled.launch(residents_.arguments(launch.mapped, 1), slot.parameters,
+                                  stream_.get());
         check_health();
         check(cudaStreamSynchronize(stream_.get()), "warming up");
         std::fill_n(launch.reports, reports_per_slot_, BlockReport{});
@@ -157,7 +160,7 @@ private:
 
 std::unique_ptr<Runner> make_cuda_runner(const Operation& operation, const SlotPool& pool,
                                          const PipelineOptions& options) {
-    cuda::kernel_for(operation);
+    cuda::require_kernels(operation);
     // Otherwise this thread's calls would fail, and break the capture, while any other captures.
     cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
     check(cudaThreadExchangeStreamCaptureMode(&mode), "looking for a GPU");

@@ -53,7 +53,7 @@ cudaKernelNodeParams FrameGraph::describe_node() {
     context_.tiles_per_block = grid.tiles_per_block;
     pointers_ = {&arguments_, &context_, parameters_.data()};
     cudaKernelNodeParams node{};
-    node.func = const_cast<void*>(cuda::kernel_for(operation_));
+    node.func = const_cast<void*>(cuda::kernel_for(operation_, arguments_));
     node.gridDim = dim3(static_cast<unsigned>(grid.blocks));
     node.blockDim = dim3(cuda::block_threads);
     node.kernelParams = pointers_.data();

@@ -3,7 +3,7 @@
 #
 #   scripts/gpu_check.sh [tests] [sanitize] [bench] [latency]     (default: all)
 #
-# BIN holds the programs (default build/bin, from `./run build`); OUT gets the JSON (default build).
+# BIN holds the programs (default build/bin, from `./run test`); OUT gets the JSON (default build).
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 bin=${BIN:-build/bin}
@@ -39,9 +39,13 @@ sanitize() {
 bench() { step "$bin/sprat-bench" --rows "${ROWS:-^cuda}" --json "$out/bench.json"; }
 
 latency() {
-    step "$bin/sprat" demo --backend cuda --seconds 60 --json "$out/latency.json"
-    step "$bin/sprat" demo --backend cuda --seconds 10 --spin
-    step "$bin/sprat" demo --backend cuda --seconds 30 --rate 10
+    for backend in ${BACKENDS:-cuda}; do
+        local demo=("$bin/sprat" demo --backend "$backend")
+        step "${demo[@]}" --seconds 60 --json "$out/latency-$backend.json"
+        step "${demo[@]}" --seconds 10 --spin
+        step "${demo[@]}" --seconds 30 --rate 10
+    done
+    step "$bin/sprat-latency"
 }
 
 nvidia-smi --query-gpu=name,driver_version --format=csv,noheader || exit

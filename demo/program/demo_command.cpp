@@ -1,6 +1,7 @@
 // `sprat demo`: frames at a fixed rate, timed from when each was due.
 #include <fmt/format.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -118,11 +119,19 @@ void produce(RuntimePipeline& pipeline, const FrameSource& source, const DemoSet
     pipeline.stop();
 }
 
-void show_progress(const RuntimePipeline& pipeline, const std::future<void>& producer) {
+std::size_t peak_resident_bytes() {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
+}
+
+void show_progress(const RuntimePipeline& pipeline, const std::future<void>& producer,
+                   DemoSummary& summary) {
     const bool is_terminal = isatty(STDERR_FILENO) != 0;
     while (producer.wait_for(milliseconds(is_terminal ? 200 : 1000)) != std::future_status::ready) {
         const std::string line = status_line(pipeline.statistics());
         fmt::print(stderr, "{}", is_terminal ? "\r" + line + "\033[K" : line + "\n");
+        if (summary.early_peak_bytes == 0) summary.early_peak_bytes = peak_resident_bytes();
     }
     if (is_terminal) fmt::print(stderr, "\r\033[K");
 }
@@ -167,8 +176,9 @@ int demo_command(const DemoSettings& settings) {
     const TimePoint start = Clock::now();
     std::future<void> producer =
         std::async(std::launch::async, [&] { produce(pipeline, source, settings, frames); });
-    show_progress(pipeline, producer);
+    show_progress(pipeline, producer, summary);
     producer.get();
+    summary.final_peak_bytes = peak_resident_bytes();
 
     summary.seconds = std::chrono::duration<double>(Clock::now() - start).count();
     summary.backend = pipeline.backend();

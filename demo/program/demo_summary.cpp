@@ -109,6 +109,8 @@ std::string to_json(const DemoSummary& summary) {
         {"computing_us", percentiles_json(counts.computing)},
         {"first_frame_us", in_us(summary.first_frame)},
         {"buffer_bytes", summary.buffer_bytes},
+        {"early_peak_bytes", summary.early_peak_bytes},
+        {"final_peak_bytes", summary.final_peak_bytes},
         {"sampled_items", summary.sampled_items},
         // JSON has no infinity.
         {"worst_error", std::min(summary.worst_error, std::numeric_limits<double>::max())},

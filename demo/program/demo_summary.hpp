@@ -32,6 +32,9 @@ struct DemoSummary {
     Duration first_frame{};
     double seconds = 0;
     std::size_t buffer_bytes = 0;
+    /// The process's peak resident memory, as of the first status line and at the end.
+    std::size_t early_peak_bytes = 0;
+    std::size_t final_peak_bytes = 0;
     std::size_t sampled_items = 0;
     double worst_error = 0;
     double error_bound = 0;

@@ -110,7 +110,7 @@ Real mahalanobis_squared(const Item& item) {
     // With a unit diagonal, or the reference would fail for mixed units.
     const Wide scale = diagonal(item.a.diagonal().cwiseSqrt().cwiseInverse());
     const Wide x =
-        times(scale, times(inverse(times(scale, times(item.a, scale))), times(scale, item.b)));
+        times(scale, times(scale, times(item.a, scale)).partialPivLu().solve(times(scale, item.b)));
     return relative(item, distance(times(adjoint(item.b), x), item.outputs[0]),
                     norm(item.a) * norm(x) * norm(x));
 }

@@ -22,7 +22,7 @@ std::vector<KernelOperand> kernel_operands(Signature<Operands...> /*unused*/) {
 
 /// Fills in the operands that the user sees.
 Operation describe_custom(std::vector<KernelOperand> operands, const CpuKernels& cpu,
-                          const void* cuda_kernel);
+                          const CudaKernels& cuda);
 
 template <class Op>
 Operation describe() {
@@ -39,12 +39,12 @@ Operation describe() {
     } else {
         static_assert(Op::Signature::fits_a_kernel, "an operand has at most 64 entries");
 #if defined(__CUDACC__)
-        const void* const cuda_kernel = cuda::kernel_of<Op>();
+        const CudaKernels on_gpu = cuda::kernels_of<Op>();
 #else
-        const void* const cuda_kernel = nullptr;
+        const CudaKernels on_gpu;
 #endif
         return describe_custom(std::move(operands), cpu::SPRAT_INSTRUCTION_SET::kernels_of<Op>(),
-                               cuda_kernel);
+                               on_gpu);
     }
 }
 

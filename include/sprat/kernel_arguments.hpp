@@ -17,16 +17,32 @@ struct Access {
     EntryLayout entries;
     /// Whether `count` items follow each other, each exactly the kernel's `Matrix`.
     bool is_dense;
+    /// The same, but in column-major order.
+    bool is_column_major;
     bool has_unit_padding;
 
     /// The place in memory of an item of the batch; or −1, and then `status` says why.
     SPRAT_INLINE std::ptrdiff_t locate(std::size_t item, Status& status) const {
-        const auto index = indices == nullptr ? static_cast<std::ptrdiff_t>(item) : indices[item];
+        return checked(index_of(item), status);
+    }
+
+    SPRAT_INLINE std::ptrdiff_t index_of(std::size_t item) const {
+        return indices == nullptr ? static_cast<std::ptrdiff_t>(item) : indices[item];
+    }
+
+    SPRAT_INLINE std::ptrdiff_t checked(std::ptrdiff_t index, Status& status) const {
         if (static_cast<std::size_t>(index) < extent) return index;
         if (status != Status::bad_index) status = index == -1 ? Status::skipped : Status::bad_index;
         return -1;
     }
 };
+
+/// Where scalar i of a `Matrix` lies in a column-major item.
+template <class Item>
+SPRAT_INLINE constexpr int column_major_place(int i) {
+    constexpr int parts = math::scalar_count<Item> / Item::size;
+    return (i / parts % Item::cols * Item::rows + i / parts / Item::cols) * parts + i % parts;
+}
 
 /// A GPU kernel takes only as many operands as it has.
 template <int Operands>
@@ -67,6 +83,14 @@ struct LaneBlock {
 
 /// Returns whether any item is not `ok`.
 using LaneKernel = bool (*)(const LaneBlock&);
+
+/// Addresses of `__global__` functions; null unless nvcc compiled the operation.
+struct CudaKernels {
+    const void* general = nullptr;
+    /// May be null. It is quicker to start, but takes only whole batches of dense or column-major
+    /// operands that are aligned to 16 bytes.
+    const void* plain = nullptr;
+};
 
 struct CpuKernels {
     /// May be null. It marks the items that it rejects with any status but `ok`.

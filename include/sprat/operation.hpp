@@ -63,8 +63,7 @@ struct Operation {
     /// Of the operands that go by column.
     int columns = 1;
     std::array<CpuKernels, instruction_set_count> cpu{};
-    /// A `__global__` function; null unless nvcc compiled the operation.
-    const void* cuda_kernel = nullptr;
+    CudaKernels cuda;
 
     bool has(Role role) const;
     /// The doubles in all its sums.

@@ -107,7 +107,6 @@ private:
 
     Form direct_form(std::size_t i) const {
         const Access& own = access(i);
-        const ItemType& type = operands_[i].type;
         if (!task_.kernels.takes_dense || lines(i) > LaneBlock::max_dense_scalars ||
             operands_[i].role == Role::sum)
             return Form::staged;
@@ -117,14 +116,9 @@ private:
                 operands_[i].role == Role::output && other != i && access(other).data == own.data;
             if (is_in_place && task_.kernels.attempt != nullptr) return Form::staged;
         }
-        if (own.is_dense) return Form::row_major;
-        const EntryLayout& entries = own.entries;
-        const bool is_column_major =
-            entries.rows == type.rows && entries.cols == type.cols &&
-            entries.packing == Packing::none && entries.row_step == type.parts() &&
-            entries.col_step == type.parts() * type.rows &&
-            own.item_step == static_cast<std::ptrdiff_t>(lines(i)) && !may_lack_items(i);
-        return is_column_major ? Form::column_major : Form::staged;
+        return own.is_dense          ? Form::row_major
+               : own.is_column_major ? Form::column_major
+                                     : Form::staged;
     }
 
     /// How many items to do first, so that the stores of the rest do not straddle cache lines.

@@ -13,16 +13,16 @@ namespace sprat::builtins {
 namespace {
 
 template <class... Ops>
-const void* kernel_at(List<Ops...> /*unused*/, int index) {
-    const void* const table[] = {cuda::kernel_of<Ops>()...};
+CudaKernels kernels_at(List<Ops...> /*unused*/, int index) {
+    const CudaKernels table[] = {cuda::kernels_of<Ops>()...};
     return table[index];
 }
 
 }  // namespace
 
 template <>
-const void* cuda_kernel<SPRAT_PART>(int index) {
-    return kernel_at(SPRAT_PART::Ops{}, index);
+CudaKernels cuda_kernels<SPRAT_PART>(int index) {
+    return kernels_at(SPRAT_PART::Ops{}, index);
 }
 
 }  // namespace sprat::builtins

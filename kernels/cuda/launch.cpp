@@ -52,11 +52,21 @@ int current_device() {
     return device;
 }
 
-const void* kernel_for(const Operation& operation) {
-    if (operation.cuda_kernel == nullptr) {
+void require_kernels(const Operation& operation) {
+    if (operation.cuda.general == nullptr)
         throw CudaError("the operation has no GPU kernel: it was not compiled by nvcc");
-    }
-    return operation.cuda_kernel;
+}
+
+const void* kernel_for(const Operation& operation, const KernelArguments& arguments) {
+    const bool is_plain =
+        arguments.columns == 1 && !arguments.has_marks &&
+        std::all_of(arguments.operands, arguments.operands + operation.kernel_operands.size(),
+                    [](const Access& access) {
+                        return (access.is_dense || access.is_column_major) &&
+                               reinterpret_cast<std::uintptr_t>(access.data) % 16 == 0;
+                    });
+    return is_plain && operation.cuda.plain != nullptr ? operation.cuda.plain
+                                                       : operation.cuda.general;
 }
 
 Grid::Grid(const Operation& operation, std::size_t count) {
@@ -74,7 +84,7 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
                 Span<Status> status, const void* parameters) {
     check_arguments(operation, operands, status);
     const int device = cuda::current_device();
-    const void* const kernel = cuda::kernel_for(operation);
+    cuda::require_kernels(operation);
     const auto require_reachable = [&](const char* name, const void* data, std::size_t count) {
         if (count > 0) cuda::require_reachable(operation, name, data, device);
     };
@@ -103,6 +113,8 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
                     "clearing a counter");
     }
 
+    KernelArguments arguments = make_arguments(operation, operands, status);
+    const void* const kernel = cuda::kernel_for(operation, arguments);
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
@@ -112,7 +124,6 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
     config.stream = where.stream;
     config.attrs = &early;
     config.numAttrs = cuda::can_start_early(kernel) ? 1 : 0;
-    KernelArguments arguments = make_arguments(operation, operands, status);
     std::array<void*, 3> pointers{&arguments, &context,
                                   const_cast<void*>(parameters_for(operation, parameters))};
     cuda::check(cudaLaunchKernelExC(&config, kernel, pointers.data()), "launching a kernel");

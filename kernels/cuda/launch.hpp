@@ -11,7 +11,10 @@ namespace sprat::cuda {
 void check(cudaError_t result, const char* action);
 
 /// Throws `CudaError` if the operation was not compiled by nvcc.
-const void* kernel_for(const Operation& operation);
+void require_kernels(const Operation& operation);
+
+/// The quickest kernel that takes these arguments.
+const void* kernel_for(const Operation& operation, const KernelArguments& arguments);
 
 /// How a batch is spread over blocks. An operation with sums gets one even for no items.
 struct Grid {

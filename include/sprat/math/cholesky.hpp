@@ -40,7 +40,7 @@ public:
         is_definite_ = is_clear_of_rounding();
         SPRAT_UNROLL
         for (int i = 0; i < N; ++i) {
-            const Real unscale = reciprocal(scales[i]);
+            const Real unscale = inverse_power_of_two(scales[i]);
             SPRAT_UNROLL
             for (int j = 0; j <= i; ++j) factor_(i, j) = factor_(i, j) * unscale;
             inverse_diagonal_[i] = inverse_diagonal_[i] * scales[i];

@@ -8,7 +8,7 @@ namespace sprat::math {
 /// The normal power of two that brings a non-negative x closest to [1, 2).
 template <class T>
 SPRAT_INLINE T normalizer(T x) {
-    return T(1) / floor_power_of_two(min(max(x, T(Limits<T>::tiny)), T(Limits<T>::huge)));
+    return inverse_power_of_two(min(max(x, T(Limits<T>::tiny)), T(Limits<T>::huge)));
 }
 
 /// The largest `rough_magnitude` of an entry.
@@ -38,7 +38,7 @@ public:
     }
     template <class T, int Rows, int Cols>
     SPRAT_INLINE Matrix<T, Rows, Cols> undo(const Matrix<T, Rows, Cols>& a) const {
-        return a * reciprocal(second_) * reciprocal(first_);
+        return a * inverse_power_of_two(second_) * inverse_power_of_two(first_);
     }
 
 private:

@@ -77,7 +77,7 @@ SPRAT_INLINE Verdict<RealOf<T>> eigh_by_jacobi(const Matrix<T, N>& lower, int si
     }
     verdict.require(!is_coupled(a), Status::not_converged);
 
-    const Real unscale = reciprocal(scale);
+    const Real unscale = inverse_power_of_two(scale);
     // Adding zero clears −0, which would tell how many sweeps a lane's neighbours needed.
     SPRAT_UNROLL
     for (int i = 0; i < N; ++i) values[i] = real_part(a(i, i)) * unscale + Real(0);

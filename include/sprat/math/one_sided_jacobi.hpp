@@ -20,13 +20,14 @@ SPRAT_INLINE RealOf<T> squared_column_norm(const Matrix<T, N>& a, int j) {
 
 /// Makes the columns p and q of W = AV orthogonal. A lane in which they already are keeps its
 /// values.
-template <class T, int N>
+template <class T, int N, int MaxRank>
 struct OrthogonalisePair {
     using Real = RealOf<T>;
     Matrix<T, N>& w;
     Matrix<T, N>& v;
     /// A column with a squared norm up to this is rounding noise, and is left alone.
     const Real& negligible;
+    /// Set where a rotation was large enough to disturb other pairs by more than rounding.
     MaskOf<T>& has_turned;
 
     SPRAT_INLINE void operator()(int p, int q) const {
@@ -36,16 +37,20 @@ struct OrthogonalisePair {
         T coupling = conjugate(w(0, q)) * w(0, p);
         SPRAT_UNROLL_INNER
         for (int i = 1; i < N; ++i) coupling = multiply_add(conjugate(w(i, q)), w(i, p), coupling);
+        const Real overlap = squared_magnitude(coupling);
+        const Real lengths = first * second;
         const MaskOf<T> turns =
-            squared_magnitude(coupling) > first * second * Real(tolerance * tolerance) &&
-            min(first, second) > negligible;
+            overlap > lengths * Real(tolerance * tolerance) && min(first, second) > negligible;
         if (!any(turns)) return;
-        has_turned = has_turned || turns;
         const Rotation<T> rotation(first, select(turns, coupling, constant<T>(0)), second);
+        const Real small(Limits<T>::epsilon);
+        has_turned =
+            has_turned ||
+            (turns && (overlap > lengths * small || squared_magnitude(rotation.sine) > small));
         SPRAT_UNROLL_INNER
         for (int i = 0; i < N; ++i) {
             rotation.apply(w(i, p), w(i, q));
-            rotation.apply(v(i, p), v(i, q));
+            if (i < MaxRank) rotation.apply(v(i, p), v(i, q));
         }
     }
 };
@@ -89,8 +94,9 @@ SPRAT_STEP void complete_column(Matrix<T, N>& u, int j, int rows, MaskOf<T> is_m
 /// Which singular vectors get computed. Past those, the longer factor has columns of zeros.
 enum class Vectors { none, thin, full };
 
-/// The decomposition of the leading rows×cols part of a matrix that is zero elsewhere.
-template <class T, int N>
+/// The decomposition of the leading rows×cols part of a matrix that is zero elsewhere. The smaller
+/// of rows and cols is at most `MaxRank`, which frees the registers of the other columns.
+template <class T, int N, int MaxRank>
 struct SquareSvd {
     using Real = RealOf<T>;
 
@@ -105,9 +111,11 @@ struct SquareSvd {
         const Rescaling<Real> rescaling(a, 1 << 20);
         const bool is_wide = rows < cols;
         const int length = is_wide ? cols : rows;
-        const int rank = is_wide ? rows : cols;
+        const int shorter = is_wide ? rows : cols;
+        const int rank = shorter < MaxRank ? shorter : MaxRank;
         u = rescaling.apply(a);
         if (is_wide) u = adjoint(u);
+        u = resized<N, N>(resized<N, MaxRank>(u));
         const Real negligible = squared_norm(u) * Real(Limits<T>::epsilon * Limits<T>::epsilon / 4);
         orthogonalise(rank, negligible);
 
@@ -138,8 +146,8 @@ struct SquareSvd {
 private:
     SPRAT_INLINE void orthogonalise(int rank, const Real& negligible) {
         v = identity<T, N>();
-        if constexpr (N == 3 && !is_complex<T>) {
-            // The eigenvectors of AᵀA are a start that usually leaves one sweep, to confirm them.
+        if constexpr (N == 3 && MaxRank == 3 && !is_complex<T>) {
+            // The eigenvectors of AᵀA are a start that usually leaves one sweep of tiny rotations.
             Vector<T, 3> ignored;
             Matrix<T, 3> start;
             if (rank == 3) {
@@ -153,7 +161,8 @@ private:
         for (int sweep = 0; sweep < max_jacobi_sweeps && any(has_turned && verdict.is_ok());
              ++sweep) {
             has_turned = MaskOf<T>(false);
-            sweep_pairs<N>(rank, OrthogonalisePair<T, N>{u, v, negligible, has_turned});
+            sweep_pairs<MaxRank>(rank,
+                                 OrthogonalisePair<T, N, MaxRank>{u, v, negligible, has_turned});
         }
         verdict.require(!has_turned, Status::not_converged);
     }
@@ -172,10 +181,14 @@ private:
     }
 };
 
+template <int Rows, int Cols>
+constexpr int rank_of = Rows < Cols ? Rows : Cols;
+
 /// Of a matrix of any shape.
 template <class T, int Rows, int Cols, int N = (Rows > Cols ? Rows : Cols)>
-SPRAT_INLINE SquareSvd<T, N> padded_svd(const Matrix<T, Rows, Cols>& a, int rows, int cols,
-                                        Vectors wanted = Vectors::thin) {
+SPRAT_INLINE SquareSvd<T, N, rank_of<Rows, Cols>> padded_svd(const Matrix<T, Rows, Cols>& a,
+                                                             int rows, int cols,
+                                                             Vectors wanted = Vectors::thin) {
     return {resized<N, N>(a), rows, cols, wanted};
 }
 

@@ -177,12 +177,14 @@ SPRAT_INLINE float max(float a, float b) { return a > b ? a : b; }
 SPRAT_INLINE double min(double a, double b) { return a < b ? a : b; }
 SPRAT_INLINE double max(double a, double b) { return a > b ? a : b; }
 
-/// The largest power of two not above |x|, for normal x.
-SPRAT_INLINE float floor_power_of_two(float x) {
-    return bit_cast<float>(bit_cast<Limits<float>::Bits>(x) & Limits<float>::exponent_bits);
+/// 2^−⌊log₂|x|⌋, for |x| from `tiny` to `huge`: it takes the exponent's bits from twice the bias.
+SPRAT_INLINE float inverse_power_of_two(float x) {
+    constexpr auto mask = Limits<float>::exponent_bits;
+    return bit_cast<float>((mask & (mask - 1)) - (bit_cast<Limits<float>::Bits>(x) & mask));
 }
-SPRAT_INLINE double floor_power_of_two(double x) {
-    return bit_cast<double>(bit_cast<Limits<double>::Bits>(x) & Limits<double>::exponent_bits);
+SPRAT_INLINE double inverse_power_of_two(double x) {
+    constexpr auto mask = Limits<double>::exponent_bits;
+    return bit_cast<double>((mask & (mask - 1)) - (bit_cast<Limits<double>::Bits>(x) & mask));
 }
 
 /// ⌊log₂|x|⌋, for normal x.

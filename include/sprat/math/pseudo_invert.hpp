@@ -38,7 +38,7 @@ public:
         verdict.include(parts_.verdict.status());
         // The two scales may be too far apart for their ratio to be one number.
         const Real b_scale = normalizer(largest_magnitude(b));
-        const Real half = floor_power_of_two(sqrt(scale_) / sqrt(b_scale));
+        const Real half = normalizer(sqrt(b_scale) / sqrt(scale_));
         const Real rest = scale_ / half / b_scale;
         const auto coefficients =
             scaled_rows(adjoint(parts_.u) * resized<size, BCols>(b * b_scale), parts_.values);
@@ -47,7 +47,7 @@ public:
 
 private:
     Real scale_;
-    SquareSvd<T, size> parts_;
+    SquareSvd<T, size, rank_of<Rows, Cols>> parts_;
 };
 
 }  // namespace math

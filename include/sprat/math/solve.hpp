@@ -33,8 +33,8 @@ SPRAT_INLINE Solution<T, N, Cols> solve_carefully(const Matrix<T, N>& a,
     // A tiny B is lifted clear of underflow.
     const Matrix<T, N, Cols> right = scaled_rows(b, balanced.rows);
     const RealOf<T> lift = normalizer(min(largest_magnitude(right), RealOf<T>(1)));
-    return conclude(verdict,
-                    scaled_rows(lu.solve(right * lift), balanced.columns * reciprocal(lift)));
+    return conclude(verdict, scaled_rows(lu.solve(right * lift),
+                                         balanced.columns * inverse_power_of_two(lift)));
 }
 
 /// The quick answer where it was accepted, the careful one elsewhere.

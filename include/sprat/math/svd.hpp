@@ -4,12 +4,6 @@
 #include <sprat/math/one_sided_jacobi.hpp>
 
 namespace sprat {
-namespace math {
-
-template <int Rows, int Cols>
-constexpr int rank_of = Rows < Cols ? Rows : Cols;
-
-}  // namespace math
 
 template <class T, int Rows, int Cols, bool IsFull = false>
 struct SingularDecomposition {

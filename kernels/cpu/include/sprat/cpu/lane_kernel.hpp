@@ -94,10 +94,7 @@ private:
             block.forms[Operand::index] == LaneBlock::Form::column_major) {
             SPRAT_UNROLL
             for (int i = 0; i < Operand::scalars; ++i) {
-                const int entry = i / Operand::parts;
-                visit(math::scalar_at(value, i),
-                      (entry % Value::cols * Value::rows + entry / Value::cols) * Operand::parts +
-                          i % Operand::parts);
+                visit(math::scalar_at(value, i), column_major_place<Value>(i));
             }
         } else {
             SPRAT_UNROLL

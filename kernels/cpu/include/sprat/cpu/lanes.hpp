@@ -164,8 +164,8 @@ struct Lanes {
         SPRAT_FOR_REGISTERS(
             Lanes, real((bits(a.parts[r]) & ~sign_bit()) | (bits(sign.parts[r]) & sign_bit())));
     }
-    friend SPRAT_HOST_INLINE Lanes floor_power_of_two(const Lanes& a) {
-        SPRAT_FOR_REGISTERS(Lanes, real(bits(a.parts[r]) & exponent_bits));
+    friend SPRAT_HOST_INLINE Lanes inverse_power_of_two(const Lanes& a) {
+        SPRAT_FOR_REGISTERS(Lanes, real(twice_bias_bits - (bits(a.parts[r]) & exponent_bits)));
     }
     friend SPRAT_HOST_INLINE Lanes exp(const Lanes& a) {
         SPRAT_FOR_REGISTERS(Lanes, register_exp(a.parts[r]));
@@ -186,6 +186,8 @@ struct Lanes {
 private:
     static constexpr auto exponent_bits =
         static_cast<typename Registers<Scalar>::Integer>(math::Limits<Scalar>::exponent_bits);
+
+    static constexpr auto twice_bias_bits = exponent_bits & (exponent_bits - 1);
 
     SPRAT_HOST_INLINE static Integers bits(Real x) { return register_cast<Integers>(x); }
     SPRAT_HOST_INLINE static Real real(Integers x) { return register_cast<Real>(x); }

@@ -29,20 +29,27 @@ struct BlockSums {
     template <class Values>
     __device__ __forceinline__ void add(Values& values, bool is_live, Status status) {
         const bool counts = is_live && status == Status::ok;
+        double terms[size];
         Signature::for_each([&](auto operand) {
             if constexpr (operand.is_sum) {
                 constexpr int first = Signature::sum_scalars_before(operand.index);
 #pragma unroll
                 for (int i = 0; i < operand.scalars; ++i)
-                    add_term(first + i, counts ? math::scalar_at(values[operand], i) : 0);
+                    terms[first + i] = counts ? math::scalar_at(values[operand], i) : 0;
             }
         });
-        add_term(own, is_live && !counts && status != Status::skipped ? 1 : 0);
-        add_term(own + 1, is_live && status == Status::skipped ? 1 : 0);
+        terms[own] = is_live && !counts && status != Status::skipped ? 1 : 0;
+        terms[own + 1] = is_live && status == Status::skipped ? 1 : 0;
+        // With no branch between them, the reductions overlap.
+#pragma unroll
+        for (double& term : terms) term = Reduce(scratch[warp()]).Sum(term);
+        if (lane() != 0) return;
+#pragma unroll
+        for (int i = 0; i < size; ++i) of_warp[warp()][i] += terms[i];
     }
 
-    /// Publishes this block's sums. The block that does so last adds up everyone's.
-    __device__ __forceinline__ void finish(const Access* operands, const LaunchContext& context) {
+    /// Publishes this block's sums. The block that does so last adds up everyone's, and gets true.
+    __device__ __forceinline__ bool finish(const Access* operands, const LaunchContext& context) {
         double* const of_block = context.scratch + 1;
         __syncthreads();
         for (int i = static_cast<int>(threadIdx.x); i < size; i += block_threads) {
@@ -52,14 +59,15 @@ struct BlockSums {
         }
         __syncthreads();
         if (threadIdx.x == 0) {
-            __threadfence();
+            // In a frame, the last block reports for this one's results too.
+            context.reports != nullptr ? __threadfence_system() : __threadfence();
             // The counter wraps to zero, ready for the next launch.
             is_last_block = atomicInc(reinterpret_cast<unsigned*>(context.scratch),
                                       gridDim.x - 1) == gridDim.x - 1;
             __threadfence();
         }
         __syncthreads();
-        if (!is_last_block) return;
+        if (!is_last_block) return false;
 
         for (int i = lane(); i < size; i += warp_threads) {
             double sum = 0;
@@ -81,15 +89,11 @@ struct BlockSums {
             if (i >= own && context.counts != nullptr)
                 context.counts[i - own] = static_cast<std::uint64_t>(total);
         }
+        return true;
     }
 
 private:
     __device__ static int warp() { return static_cast<int>(threadIdx.x / warp_threads); }
-
-    __device__ __forceinline__ void add_term(int index, double term) {
-        const double sum = Reduce(scratch[warp()]).Sum(term);
-        if (lane() == 0) of_warp[warp()][index] += sum;
-    }
 };
 
 }  // namespace sprat::cuda

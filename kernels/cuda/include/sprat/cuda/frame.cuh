@@ -36,14 +36,15 @@ __device__ __forceinline__ bool await_inputs(const LaunchContext& context) {
 }
 
 /// Tells the host that this block's results are in its memory, and sums the threads' tallies.
-__device__ __forceinline__ void report_to_host(const LaunchContext& context, std::uint32_t tally) {
-    if (context.reports == nullptr) return;
+__device__ __forceinline__ void report_to_host(BlockReport* reports, unsigned place,
+                                               std::uint32_t tally) {
+    if (reports == nullptr) return;
     using Reduce = cub::BlockReduce<std::uint32_t, block_threads>;
     __shared__ typename Reduce::TempStorage scratch;
     // The barrier in the sum puts every thread's stores before thread 0's release.
     const std::uint32_t total = Reduce(scratch).Sum(tally);
     if (threadIdx.x == 0) {
-        HostWord(context.reports[blockIdx.x].word)
+        HostWord(reports[place].word)
             .store(BlockReport::done + total, ::cuda::memory_order_release);
     }
 }

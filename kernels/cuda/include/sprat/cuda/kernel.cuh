@@ -8,20 +8,29 @@
 
 namespace sprat::cuda {
 
-template <class Op, class Transfer, class Values>
-__device__ __forceinline__ Status compute(const Op& op, const Transfer& transfer, Values& values) {
+/// Reading the inputs again after a rejected attempt frees their registers during it.
+template <class Op, class Values, class ReadAgain>
+__device__ __forceinline__ Status compute(const Op& op, Values& values, ReadAgain read_again) {
     if constexpr (detail::has_attempt<Op>) {
-        const Values inputs = values;
         if (values.attempt(op)) return Status::ok;
-        if constexpr (Transfer::is_at_once) {
-            // Reading the inputs again frees their registers during the attempt.
-            asm volatile("" ::: "memory");
-            transfer.read(values);
-        } else {
-            values = inputs;
-        }
+        asm volatile("" ::: "memory");
+        read_again();
     }
     return values.compute(op);
+}
+
+template <class Signature, class Values>
+__device__ __forceinline__ void blank_outputs(Values& values) {
+    Signature::for_each([&](auto operand) {
+        if constexpr (operand.role == Role::output) {
+            values[operand] =
+                Verdict<typename Signature::Scalar>(Status::skipped).or_nan(values[operand]);
+        }
+    });
+}
+
+__device__ __forceinline__ std::uint32_t tally_of(Status status) {
+    return status == Status::ok ? 0 : status == Status::skipped ? BlockReport::one_skipped : 1;
 }
 
 /// The status of the item that this thread has one column of. All threads call it.
@@ -38,7 +47,7 @@ __device__ __forceinline__ Status combine_columns(Status status, int column, int
 /// One block's worth of items. Returns this thread's part of the block's report.
 template <class Op, class Arguments, class Sums>
 __device__ __forceinline__ std::uint32_t run_tile(const Op& op, const Arguments& arguments,
-                                                  std::size_t tile, Sums& sums) {
+                                                  std::size_t tile, Sums sums) {
     using Signature = typename Op::Signature;
     using Scalar = typename Signature::Scalar;
     using Transfer = decltype(transfer_for(Signature{}));
@@ -57,10 +66,16 @@ __device__ __forceinline__ std::uint32_t run_tile(const Op& op, const Arguments&
 
     Status status = is_live && arguments.has_marks ? arguments.status[item] : Status::ok;
     std::ptrdiff_t places[Signature::size];
+    const std::int32_t* last_indices =
+        nullptr;  // Operands often share indices that are across the bus.
+    auto index = static_cast<std::ptrdiff_t>(item);
     Signature::for_each([&](auto operand) {
         const Access& access = arguments.operands[operand.index];
-        places[operand.index] =
-            operand.is_read && is_live && !access.is_dense ? access.locate(item, status) : item;
+        places[operand.index] = item;
+        if (!operand.is_read || !is_live || access.is_dense) return;
+        if (access.indices != last_indices) index = access.index_of(item);
+        last_indices = access.indices;
+        places[operand.index] = access.checked(index, status);
     });
     const auto address = [&](auto operand, bool is_wanted) {
         const Access& access = arguments.operands[operand.index];
@@ -75,49 +90,89 @@ __device__ __forceinline__ std::uint32_t run_tile(const Op& op, const Arguments&
     const bool has_inputs = is_live && status == Status::ok;
     transfer.load(
         values, [&](auto operand) { return address(operand, has_inputs); },
-        __all_sync(whole_warp, has_inputs) != 0);
-    if (has_inputs) status = compute(op, transfer, values);
-    if (columns > 1) status = combine_columns(status, column, columns, is_live);
-
-    if (status != Status::ok) {
-        Signature::for_each([&](auto operand) {
-            if constexpr (operand.role == Role::output)
-                values[operand] = Verdict<Scalar>(Status::skipped).or_nan(values[operand]);
+        columns == 1 && __all_sync(whole_warp, has_inputs) != 0);
+    if (has_inputs) {
+        const auto inputs = values;
+        status = compute(op, values, [&] {
+            if constexpr (Transfer::is_at_once) {
+                transfer.read(values);
+            } else {
+                values = inputs;
+            }
         });
     }
-    transfer.store(values, [&](auto operand) {
-        return address(operand, is_live && arguments.operands[operand.index].data != nullptr &&
-                                    (operand.role == Role::output || status == Status::ok));
-    });
-    if constexpr (Signature::sum_scalars > 0) sums.add(values, is_live, status);
+    if (columns > 1) status = combine_columns(status, column, columns, is_live);
+
+    if (status != Status::ok) blank_outputs<Signature>(values);
+    transfer.store(
+        values,
+        [&](auto operand) {
+            return address(operand, is_live && arguments.operands[operand.index].data != nullptr &&
+                                        (operand.role == Role::output || status == Status::ok));
+        },
+        columns == 1);
+    if constexpr (Signature::sum_scalars > 0) sums->add(values, is_live, status);
     if (!is_live || column != 0) return 0;
     arguments.status[item] = status;
-    return status == Status::ok ? 0 : status == Status::skipped ? BlockReport::one_skipped : 1;
+    return tally_of(status);
 }
 
 template <class Op>
-__global__ __launch_bounds__(block_threads) void kernel(
+__global__ __launch_bounds__(block_threads) void general_kernel(
     const __grid_constant__ ArgumentsFor<Op::Signature::size> arguments,
     const LaunchContext context, const __grid_constant__ Op op) {
     if (!await_inputs(context)) return;
-    std::uint32_t tally = 0;
     if constexpr (Op::Signature::sum_scalars > 0) {
         __shared__ BlockSums<typename Op::Signature> sums;
         sums.clear();
         for (int tile = 0; tile < context.tiles_per_block; ++tile) {
-            tally += run_tile(op, arguments,
-                              std::size_t{blockIdx.x} * context.tiles_per_block + tile, sums);
+            run_tile(op, arguments, std::size_t{blockIdx.x} * context.tiles_per_block + tile,
+                     &sums);
         }
-        sums.finish(arguments.operands, context);
+        if (sums.finish(arguments.operands, context)) report_to_host(context.reports, 0, 0);
     } else {
-        tally = run_tile(op, arguments, blockIdx.x, tally);
+        report_to_host(context.reports, blockIdx.x, run_tile(op, arguments, blockIdx.x, nullptr));
     }
-    report_to_host(context, tally);
+}
+
+/// A short kernel is done in less time than the general one takes to fetch its instructions.
+template <class Op>
+__global__ __launch_bounds__(block_threads) void plain_kernel(
+    const __grid_constant__ ArgumentsFor<Op::Signature::size> arguments,
+    const LaunchContext context, const __grid_constant__ Op op) {
+    using Signature = typename Op::Signature;
+    using Transfer = decltype(transfer_for(Signature{}));
+    __shared__ alignas(16) unsigned char shared[block_threads / warp_threads][Transfer::bytes];
+    const Transfer transfer(shared[threadIdx.x / warp_threads], arguments.operands);
+    const std::size_t block_first = std::size_t{blockIdx.x} * block_threads;
+    const int warp_first = static_cast<int>(threadIdx.x) - lane();
+    const int count =
+        static_cast<int>(::min(arguments.count - block_first, std::size_t{block_threads})) -
+        warp_first;
+
+    if (!await_inputs(context)) return;
+    transfer.fetch_plain(block_first + warp_first, count);
+    typename Signature::template Values<typename Signature::Scalar> values;
+    transfer.read_plain(values);
+    Status status = Status::ok;
+    if (lane() < count) {
+        status = compute(op, values, [&] { transfer.read_plain(values); });
+        if (status != Status::ok) blank_outputs<Signature>(values);
+        arguments.status[block_first + threadIdx.x] = status;
+    }
+    transfer.store_plain(values, block_first + warp_first, count);
+    report_to_host(context.reports, blockIdx.x, tally_of(status));
 }
 
 template <class Op>
-const void* kernel_of() {
-    return reinterpret_cast<const void*>(&kernel<Op>);
+CudaKernels kernels_of() {
+    using Signature = typename Op::Signature;
+    constexpr bool is_short = !math::is_compact_code && Signature::scalars <= 36 &&
+                              decltype(transfer_for(Signature{}))::is_at_once &&
+                              Signature::sum_scalars == 0 && !Signature::has_state;
+    CudaKernels kernels{reinterpret_cast<const void*>(&general_kernel<Op>)};
+    if constexpr (is_short) kernels.plain = reinterpret_cast<const void*>(&plain_kernel<Op>);
+    return kernels;
 }
 
 }  // namespace sprat::cuda

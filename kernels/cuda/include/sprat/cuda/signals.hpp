@@ -18,6 +18,8 @@ struct alignas(64) BlockReport {
     static constexpr std::uint32_t one_skipped = 1U << 16;
 
     std::uint32_t word;
+    /// With sums, only the block that finishes last reports, and these hold the counts of all.
+    std::uint64_t counts[2];
 };
 
 /// Nonzero once the producer has written one block's inputs. Each block has its own line, since

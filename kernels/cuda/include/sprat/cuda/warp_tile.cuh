@@ -39,7 +39,7 @@ public:
         : scalars_(static_cast<Scalar*>(__builtin_assume_aligned(shared, sizeof(Chunk)))) {}
 
     /// Starts to fetch each thread's `item`, unless that is null; `__pipeline_wait_prior` ends it.
-    /// `is_whole` says that the warp has 32 items.
+    /// `is_whole` says that the warp has 32 consecutive items.
     SPRAT_DEVICE_STEP void fetch(const Access& access, Scalar* item, bool is_whole) const {
         move<true>(access, item, is_whole, [](auto* shared, const auto* global) {
             __pipeline_memcpy_async(shared, global, sizeof *shared);
@@ -49,6 +49,32 @@ public:
     SPRAT_DEVICE_STEP void flush(const Access& access, Scalar* item, bool is_whole) const {
         move<false>(access, item, is_whole,
                     [](const auto* shared, auto* global) { *global = *shared; });
+    }
+
+    /// As `fetch` and `flush`, for `count` items that follow each other from an aligned address.
+    __device__ __forceinline__ void fetch_plain(Scalar* items, int count) const {
+        move_plain(items, count, [](auto* shared, const auto* global) {
+            __pipeline_memcpy_async(shared, global, sizeof *shared);
+        });
+    }
+    __device__ __forceinline__ void flush_plain(Scalar* items, int count) const {
+        move_plain(items, count, [](const auto* shared, auto* global) { *global = *shared; });
+    }
+
+    /// Calls `visit(scalar of the value, scalar of this thread's item)`, after or before a plain
+    /// move.
+    template <class Visit>
+    __device__ __forceinline__ void pair_plain(const Access& access, Item& value,
+                                               Visit visit) const {
+        Scalar* const own = scalars_ + lane() * pitch;
+        if (Item::rows > 1 && Item::cols > 1 && access.is_column_major) {
+#pragma unroll
+            for (int i = 0; i < Size; ++i)
+                visit(math::scalar_at(value, i), own[column_major_place<Item>(i)]);
+        } else {
+#pragma unroll
+            for (int i = 0; i < Size; ++i) visit(math::scalar_at(value, i), own[i]);
+        }
     }
 
     template <class Value>
@@ -84,6 +110,14 @@ private:
             }
         }
         move_scalars<IsFetch>(access, item, copy);
+    }
+
+    template <class Copy>
+    __device__ __forceinline__ void move_plain(Scalar* items, int count, Copy copy) const {
+        if (count >= warp_threads) return move_chunks(reinterpret_cast<Chunk*>(items), copy);
+#pragma unroll 1
+        for (int i = lane(); i < count * Size; i += warp_threads)
+            copy(scalars_ + i + i / Size * (pitch - Size), items + i);
     }
 
     template <class Copy>

@@ -38,7 +38,8 @@ public:
     __device__ WarpTransfer(unsigned char* shared, const Access* operands)
         : shared_(shared), operands_(operands) {}
 
-    /// `address(operand)` is this thread's item, or null; `is_whole` says that none is null.
+    /// `address(operand)` is this thread's item, or null; `is_whole` says that none is null and
+    /// that they are consecutive.
     template <class Address>
     __device__ __forceinline__ void load(Values& values, Address address, bool is_whole) const {
         Signature::for_each([&](auto operand) {
@@ -67,12 +68,47 @@ public:
         });
     }
 
+    /// As `load`, `read` and `store`, for the `count` items from `first` on of plain operands.
+    __device__ __forceinline__ void fetch_plain(std::size_t first, int count) const {
+        Signature::for_each([&](auto operand) {
+            if constexpr (operand.is_read)
+                tile<false>(operand).fetch_plain(plain_items(operand, first), count);
+        });
+        await_fetches();
+    }
+
+    __device__ __forceinline__ void read_plain(Values& values) const {
+        Signature::for_each([&](auto operand) {
+            if constexpr (operand.is_read) {
+                tile<false>(operand).pair_plain(operands_[operand.index], values[operand],
+                                                [](Scalar& own, Scalar shared) { own = shared; });
+            }
+        });
+    }
+
+    __device__ __forceinline__ void store_plain(Values& values, std::size_t first,
+                                                int count) const {
+        __syncwarp();
+        Signature::for_each([&](auto operand) {
+            if constexpr (operand.is_stored) {
+                tile<true>(operand).pair_plain(operands_[operand.index], values[operand],
+                                               [](Scalar own, Scalar& shared) { shared = own; });
+            }
+        });
+        __syncwarp();
+        Signature::for_each([&](auto operand) {
+            if constexpr (operand.is_stored)
+                tile<true>(operand).flush_plain(plain_items(operand, first), count);
+        });
+    }
+
     template <class Address>
-    __device__ __forceinline__ void store(Values& values, Address address) const {
+    __device__ __forceinline__ void store(Values& values, Address address,
+                                          bool is_consecutive) const {
         const auto flush = [&](auto operand, auto from) {
             Scalar* const item = address(operand);
             from.flush(operands_[operand.index], item,
-                       __all_sync(whole_warp, item != nullptr) != 0);
+                       is_consecutive && __all_sync(whole_warp, item != nullptr) != 0);
         };
         __syncwarp();
         Signature::for_each([&](auto operand) {
@@ -97,6 +133,11 @@ public:
     }
 
 private:
+    template <class Operand>
+    __device__ __forceinline__ Scalar* plain_items(Operand /*unused*/, std::size_t first) const {
+        return static_cast<Scalar*>(operands_[Operand::index].data) + first * Operand::scalars;
+    }
+
     template <bool OfStored, class Operand>
     __device__ __forceinline__ WarpTile<typename Operand::Item> tile(Operand /*unused*/) const {
         constexpr int start = offset(OfStored, Operand::index);
@@ -122,6 +163,6 @@ private:
 };
 
 template <class... Operands>
-__device__ WarpTransfer<Operands...> transfer_for(Signature<Operands...>);
+__host__ __device__ WarpTransfer<Operands...> transfer_for(Signature<Operands...>);
 
 }  // namespace sprat::cuda
