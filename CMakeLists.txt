@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.24)
 project(sprat VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Linear algebra on thousands of small matrices per frame")
 

@@ -44,11 +44,12 @@ void measure(Backend backend, bool spin) {
     const double rate = frames_per_second(options, job);
 
     Pipeline pipeline(Op{}, options);
+    const std::vector<Square> identities(job.count(), identity<float, 3>());
     Result<Op> last;
-    const double first_us =
-        time_us([&] { last = pipeline.process(a, View<Square>(job.operand(1))); });
+    const double first_us = time_us([&] { last = pipeline.process(a, view(identities)); });
     const double chain_us = time_us([&] {
-        for (int i = 0; i < 100; ++i) last = pipeline.process(a, view(last.output()));
+        for (int i = 0; i < 100; ++i)
+            last = pipeline.process(view(last.output()), view(identities));
     });
     require(last.reply());
 

@@ -24,13 +24,18 @@ clang-15 -cl-std=clc++2021 -target spir64 -Wall -Werror -Wno-pass-failed -Iinclu
 
 echo "Running clang-tidy"
 tidy() { xargs -r -P "$(nproc)" -I{} clang-tidy --quiet {} "$@"; }
-flags=(-std=c++17 -I. -Iinclude -Ikernels/cpu/include -Ikernels/cuda/include -isystem /usr/include/eigen3)
+flags=(-std=c++17 -I. -Iinclude -Ikernels/cpu/include -Ikernels/cuda/include -isystem /usr/include/eigen3
+    -isystem /usr/include/concurrentqueue '-DSPRAT_VERSION=""' -DSPRAT_PART=UnrolledFloat -DSPRAT_TABLE=baseline)
 is_built() { grep -qF "\"file\": \"$PWD/$1\"" build/compile_commands.json; }
-sources '*.cpp' | while read -r file; do ! is_built "$file" || echo "$file"; done | tidy -p build
-sources '*absent.cpp' | tidy -- "${flags[@]}"
+# One set of flags for every file: the build compiles some many times over, and some by nvcc.
 if nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:.*=\(.*nvcc\)$/\1/p' build/CMakeCache.txt) && [ -n "$nvcc" ]; then
     toolkit=$(dirname "$(dirname "$nvcc")")
+    flags+=(-DSPRAT_WITH_CUDA -isystem "$toolkit/include" -isystem "$toolkit/include/cccl")
     sources '*.cu' | tidy -- "${flags[@]}" -xcuda --cuda-path="$toolkit" --cuda-gpu-arch=sm_90 \
-        --cuda-device-only -nocudalib -Wno-unknown-cuda-version -isystem "$toolkit/include/cccl"
+        --cuda-device-only -nocudalib -Wno-unknown-cuda-version
+    sources '*.cpp' | tidy -- "${flags[@]}"
+else
+    sources '*.cpp' | while read -r file; do ! is_built "$file" || echo "$file"; done | tidy -- "${flags[@]}"
 fi
+sources kernels/cpu/builtins.cpp | tidy -- "${flags[@]}" -march=x86-64-v4
 echo "Lint is clean"

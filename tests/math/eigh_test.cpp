@@ -1,6 +1,5 @@
 #include <Eigen/Cholesky>
 
-#include "demo/support/check.hpp"
 #include "tests/math/families.hpp"
 #include "tests/support/catch.hpp"
 
@@ -50,7 +49,7 @@ Status mapped_status(const Target& target, Families& f, const Map& map,
     demo::Job job = f.job("eigh_map", 0, make);
     set_map(job.operation(), map);
     target.run(job);
-    CHECK(demo::worst_error(job) <= 10);
+    check_contract(job);
     CHECK(all_have(job, job.status()[0]));
     return job.status()[0];
 }

@@ -1,6 +1,8 @@
 #include "tests/math/families.hpp"
 
 #include <Eigen/QR>
+#include <cstdio>
+#include <map>
 
 #include "demo/support/check.hpp"
 #include "tests/support/catch.hpp"
@@ -97,8 +99,20 @@ demo::Job Families::solved(const Target& target, std::string_view operation, int
     INFO(operation << ", " << columns << " columns");
     demo::Job result = job(operation, columns, make);
     target.run(result);
-    CHECK(demo::worst_error(result) <= demo::error_bound(operation));
+    check_contract(result);
     return result;
+}
+
+void check_contract(const demo::Job& job) {
+    struct Record : std::map<std::string, double> {
+        ~Record() {
+            for (const auto& [operation, error] : *this) std::printf("worst error of %s: %.2f\n", operation.c_str(), error);
+        }
+    };
+    static Record record;
+    const double error = demo::worst_error(job);
+    record[job.operation().name] = std::max(record[job.operation().name], error);
+    CHECK(error <= demo::error_bound(job.operation().name));
 }
 
 void for_each_family(const std::function<void(const Target&, Families&)>& check) {

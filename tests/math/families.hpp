@@ -65,6 +65,9 @@ void for_each_family(const std::function<void(const Target&, Families&)>& check)
 Dense times(const Dense& a, const Dense& b);
 Dense diagonal(const Eigen::VectorXd& values);
 
+/// Checks a finished job. The worst error of each operation is printed when the program ends.
+void check_contract(const demo::Job& job);
+
 Dense item_of(const ArrayView& view, std::size_t item);
 void set_item(const ArrayView& view, std::size_t item, const Dense& value);
 bool all_have(const demo::Job& job, Status status);

@@ -1,4 +1,3 @@
-#include "demo/support/check.hpp"
 #include "tests/math/families.hpp"
 #include "tests/support/catch.hpp"
 
@@ -43,6 +42,17 @@ TEST_CASE("solves are backward stable up to condition 1e-3/eps, at any scale", "
     expect_of_lu(Status::ok,
                  [](Families& f) { return times(f.hermitian(f.hard_spectrum()), f.unitary()); });
     expect_of_cholesky(Status::ok, [](Families& f) { return f.hermitian(f.hard_spectrum()); });
+}
+
+TEST_CASE("products are accurate at any scale", "[backend]") {
+    for_each_family([](const Target& target, Families& f) {
+        const auto make = [&]() -> Dense { return f.gaussian(max_size + 1 - f.size(), f.size()) * std::pow(f.extreme(), f.uniform(-0.5, 0.5)); };
+        demo::Job job = demo::generate_job("multiply", f.scalar(), {f.size(), max_size + 1 - f.size(), 3}, 50);
+        for (std::size_t item = 0; item < job.count(); ++item) set_item(job.operand(0), item, make());
+        target.run(job);
+        check_contract(job);
+        CHECK(all_have(job, Status::ok));
+    });
 }
 
 TEST_CASE("a nearly singular matrix gets a stable result or a status", "[backend]") {
@@ -118,7 +128,7 @@ TEST_CASE("a subnormal right side still gives a stable solution", "[backend]") {
             set_item(job.operand(1), item, subnormal * f.unitary().col(0));
         target.run(job);
         CHECK(all_have(job, Status::ok));
-        CHECK(demo::worst_error(job) <= 2);
+        check_contract(job);
     });
 }
 

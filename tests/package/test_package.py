@@ -1,5 +1,6 @@
 """Sprat as a user's build sees it."""
 
+import os
 import re
 import subprocess
 
@@ -12,31 +13,36 @@ def output(*command):
     return done.stdout
 
 
-def build_documented_programs(root, folder, *options):
-    """Builds every whole program in the README and the docs; the README's is `example0`."""
-    pages = [root / "README.md", *sorted((root / "docs").glob("*.md"))]
-    blocks = re.findall(r"```cpp\n(.*?)```", "".join(map(lambda p: p.read_text(), pages)), re.S)
-    sources = []
-    for block in (block for block in blocks if "int main" in block):
-        sources.append(folder / f"example{len(sources)}.cpp")
-        sources[-1].write_text(block)
+def build_programs(root, folder, sources, *options):
+    """Builds each source as a user's project would, and returns what each prints."""
     examples = "-DEXAMPLES=" + ";".join(map(str, sources))
     output("cmake", "-G", "Ninja", "-S", root / "tests/package", "-B", folder, examples, *options)
     output("cmake", "--build", folder)
     return [output(source.with_suffix("")) for source in sources]
 
 
+def check_documented_programs(root, folder, *options):
+    """Every whole program in the docs prints what its last comment says."""
+    pages = [root / "README.md", *sorted((root / "docs").glob("*.md"))]
+    blocks = re.findall(r"```cpp\n(.*?)```", "".join(page.read_text() for page in pages), re.S)
+    programs = [block for block in blocks if "int main" in block]
+    sources = [folder / f"example{i}.cpp" for i in range(len(programs))]
+    for source, program in zip(sources, programs, strict=True):
+        source.write_text(program)
+    promised = [re.findall(r"// Prints: (.*\n)", program)[-1] for program in programs]
+    assert len(promised) >= 3
+    assert build_programs(root, folder, sources, *options) == promised
+
+
 def test_documented_programs_run_against_a_moved_installation(root, build, tmp_path):
     output("cmake", "--install", build, "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "second")
-    printed = build_documented_programs(root, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
-    assert printed[0] == "on_time: x = 0.5\n"
+    check_documented_programs(root, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     assert output(prefix / "bin/sprat", "--version").startswith("sprat")
 
 
 def test_documented_programs_run_with_sprat_as_a_subdirectory_without_cuda(root, tmp_path):
-    options = (f"-DSPRAT_SOURCE={root}", "-DSPRAT_CUDA=OFF")
-    assert build_documented_programs(root, tmp_path, *options)[0] == "on_time: x = 0.5\n"
+    check_documented_programs(root, tmp_path, f"-DSPRAT_SOURCE={root}", "-DSPRAT_CUDA=OFF")
     assert not list(tmp_path.rglob("sprat-tests"))
 
 
@@ -88,6 +94,18 @@ Pipeline pipeline(Op{});"""
 )
 def test_a_wrong_shape_is_the_first_compile_error(root, body, message):
     assert message in next(line for line in errors(root, body).splitlines() if "error:" in line)
+
+
+def test_the_eigen_adapter_works_with_eigen_5(root, build, tmp_path):
+    eigen = os.environ.get("SPRAT_EIGEN5")
+    if not eigen:
+        pytest.skip("SPRAT_EIGEN5 does not name Eigen 5's include folder")
+    example = re.findall(r"```cpp\n(.*?)```", (root / "docs/views.md").read_text(), re.S)[-1]
+    check = "\nstatic_assert(EIGEN_MAJOR_VERSION == 5);"
+    (tmp_path / "views.cpp").write_text(example + check)
+    output("cmake", "--install", build, "--prefix", tmp_path)
+    options = (f"-DCMAKE_PREFIX_PATH={tmp_path}", f"-DEIGEN_INCLUDE={eigen}")
+    assert build_programs(root, tmp_path, [tmp_path / "views.cpp"], *options) == ["0.25 1\n"]
 
 
 @pytest.mark.parametrize("name", ["avx2", "avx512"])

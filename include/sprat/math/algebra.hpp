@@ -15,14 +15,14 @@ SPRAT_INLINE Matrix<T, Rows, Cols> filled(T value) {
 
 template <class T, int Rows, int Cols = Rows>
 SPRAT_INLINE Matrix<T, Rows, Cols> zeros() {
-    return filled<T, Rows, Cols>(math::constant<T>(0));
+    return filled<T, Rows, Cols>(math::literal<T>(0));
 }
 
 template <class T, int Rows, int Cols = Rows>
 SPRAT_INLINE Matrix<T, Rows, Cols> identity() {
     Matrix<T, Rows, Cols> result = zeros<T, Rows, Cols>();
     SPRAT_UNROLL
-    for (int i = 0; i < (Rows < Cols ? Rows : Cols); ++i) result(i, i) = math::constant<T>(1);
+    for (int i = 0; i < (Rows < Cols ? Rows : Cols); ++i) result(i, i) = math::literal<T>(1);
     return result;
 }
 
@@ -93,7 +93,7 @@ SPRAT_INLINE Matrix<T, Height, Width> resized(const Matrix<T, Rows, Cols>& a) {
     SPRAT_UNROLL
     for (int i = 0; i < Height * Width; ++i) {
         result[i] =
-            i / Width < Rows && i % Width < Cols ? a(i / Width, i % Width) : math::constant<T>(0);
+            i / Width < Rows && i % Width < Cols ? T(a(i / Width, i % Width)) : math::literal<T>(0);
     }
     return result;
 }
@@ -212,7 +212,7 @@ SPRAT_INLINE math::RealOf<T> squared_norm(const Matrix<T, Rows, Cols>& a) {
 /// The matrix of the cross product: skew(v)·w = v × w.
 template <class T>
 SPRAT_INLINE Matrix<T, 3> skew(const Vector<T, 3>& v) {
-    const T zero = math::constant<T>(0);
+    const T zero = math::literal<T>(0);
     return {{zero, -v[2], v[1], v[2], zero, -v[0], -v[1], v[0], zero}};
 }
 

@@ -92,7 +92,7 @@ private:
             Vector<T, N> column;
             SPRAT_UNROLL
             for (int i = j; i < N; ++i) {
-                T sum = constant<T>(i == j ? 1 : 0);
+                T sum = literal<T>(i == j ? 1 : 0);
                 SPRAT_UNROLL
                 for (int k = j; k < i; ++k) sum = multiply_add(-factor_(i, k), column[k], sum);
                 column[i] = sum * inverse_diagonal_[i];

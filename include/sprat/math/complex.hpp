@@ -43,7 +43,7 @@ template <class T>
 using ComplexOf = Complex<RealOf<T>>;
 
 template <class T>
-SPRAT_INLINE T constant(double value) {
+SPRAT_INLINE T literal(double value) {
     return T(RealOf<T>(static_cast<ScalarOf<T>>(value)));
 }
 

@@ -42,20 +42,20 @@ SPRAT_INLINE void split_block(Matrix<Complex<Real>, N>& h, Matrix<Complex<Real>,
     Givens<C>(half_gap + root, block(1, 0)).apply(h, q, k, k, k + 1);
     h(k, k) = select(is_block, mean + root, h(k, k));
     h(k + 1, k + 1) = select(is_block, mean - root, h(k + 1, k + 1));
-    h(k + 1, k) = constant<C>(0);
+    h(k + 1, k) = literal<C>(0);
 }
 
 /// The eigenvector of a triangular matrix for its kth diagonal entry, of about unit size.
 template <class Real, int N>
 SPRAT_INLINE Vector<Complex<Real>, N> triangular_eigenvector(const Matrix<Complex<Real>, N>& h,
-                                                             int k, const Real& noise) {
+                                                             int k, RealOf<Real> noise) {
     using C = Complex<Real>;
     Vector<C, N> x = zeros<C, N, 1>();
-    x[k] = constant<C>(1);
+    x[k] = literal<C>(1);
     SPRAT_UNROLL
     for (int i = N - 2; i >= 0; --i) {
         if (i >= k) continue;
-        C sum = constant<C>(0);
+        C sum = literal<C>(0);
         SPRAT_UNROLL_INNER
         for (int j = 0; j < N; ++j) {
             if (j > i && j <= k) sum = multiply_add(h(i, j), x[j], sum);
@@ -99,7 +99,7 @@ SPRAT_STEP GeneralEigendecomposition<ComplexOf<T>, N> eig_of_part(const Matrix<T
     const Real noise(Limits<T>::epsilon * (1 << 15));
     SPRAT_UNROLL
     for (int k = 0; k < N; ++k) {
-        values[k] = h(k, k) + constant<C>(0);
+        values[k] = h(k, k) + literal<C>(0);
         keys[k] = values[k].real;
         Vector<C, N> vector = zeros<C, N, 1>();
         if (k < size) vector = q * triangular_eigenvector(h, k, noise);

@@ -64,7 +64,7 @@ SPRAT_INLINE Vector<RealOf<T>, N> map_values(const Matrix<T, N>& a,
     const Real negligible = largest * Real(4 * size * Limits<T>::epsilon);
     const bool has_floor = map.kind == Kind::floor || map.kind == Kind::floor_invert;
     const Real floor =
-        max(constant<Real>(map.absolute_floor), largest * constant<Real>(map.relative_floor));
+        max(literal<Real>(map.absolute_floor), largest * literal<Real>(map.relative_floor));
     if (map.kind <= Kind::log)
         verdict.require(parts.values[0] >= -negligible, Status::not_positive_definite);
     if (map.kind == Kind::replace)
@@ -88,7 +88,7 @@ SPRAT_INLINE Vector<RealOf<T>, N> map_values(const Matrix<T, N>& a,
             case Kind::exp: mapped[k] = exp(value); break;
             case Kind::floor: mapped[k] = value; break;
             case Kind::floor_invert: mapped[k] = reciprocal(value); break;
-            case Kind::replace: mapped[k] = constant<Real>(map.spectrum[k]); break;
+            case Kind::replace: mapped[k] = literal<Real>(map.spectrum[k]); break;
         }
     }
     return mapped;

@@ -30,6 +30,12 @@ SPRAT_INLINE MaskOf<T> is_coupled(const Matrix<T, N>& a) {
     return coupled;
 }
 
+template <class T>
+SPRAT_INLINE T conjugate_if(bool condition, T x) {
+    if (condition) return conjugate(x);
+    return x;
+}
+
 /// Zeroes a(q, p) for p < q, in the lower triangle alone. A converged lane keeps its values.
 template <class T, int N>
 struct RotateAway {
@@ -39,20 +45,22 @@ struct RotateAway {
     SPRAT_INLINE void operator()(int p, int q) const {
         const RealOf<T> first = real_part(a(p, p));
         const RealOf<T> second = real_part(a(q, q));
-        const Rotation<T> rotation(first, select(is_coupled(a, p, q), a(q, p), constant<T>(0)),
+        const Rotation<T> rotation(first, select(is_coupled(a, p, q), a(q, p), literal<T>(0)),
                                    second);
         a(p, p) = T(first - rotation.shift);
         a(q, q) = T(second + rotation.shift);
-        a(q, p) = constant<T>(0);
+        a(q, p) = literal<T>(0);
         SPRAT_UNROLL_INNER
         for (int k = 0; k < N; ++k) {
             rotation.apply(vectors(k, p), vectors(k, q));
             if (k == p || k == q) continue;
-            T x = k < p ? conjugate(a(p, k)) : a(k, p);
-            T y = k < q ? conjugate(a(q, k)) : a(k, q);
+            T& with_p = k < p ? a(p, k) : a(k, p);
+            T& with_q = k < q ? a(q, k) : a(k, q);
+            T x = conjugate_if(k < p, with_p);
+            T y = conjugate_if(k < q, with_q);
             rotation.apply(x, y);
-            (k < p ? a(p, k) : a(k, p)) = k < p ? conjugate(x) : x;
-            (k < q ? a(q, k) : a(k, q)) = k < q ? conjugate(y) : y;
+            with_p = conjugate_if(k < p, x);
+            with_q = conjugate_if(k < q, y);
         }
     }
 };

@@ -43,7 +43,7 @@ SPRAT_INLINE LogDeterminant<T> log_determinant_by_lu(const Matrix<T, N>& a) {
         sign[0] = copy_sign(T(1), fraction);
     }
     const Vector<Real, 1> log_abs{
-        {multiply_add(exponent, constant<Real>(0.6931471805599453), log(size))}};
+        {multiply_add(exponent, literal<Real>(0.6931471805599453), log(size))}};
     return {verdict.or_nan(sign)[0], verdict.or_nan(log_abs)[0], verdict.status()};
 }
 

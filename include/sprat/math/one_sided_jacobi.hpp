@@ -42,7 +42,7 @@ struct OrthogonalisePair {
         const MaskOf<T> turns =
             overlap > lengths * Real(tolerance * tolerance) && min(first, second) > negligible;
         if (!any(turns)) return;
-        const Rotation<T> rotation(first, select(turns, coupling, constant<T>(0)), second);
+        const Rotation<T> rotation(first, select(turns, coupling, literal<T>(0)), second);
         const Real small(Limits<T>::epsilon);
         has_turned =
             has_turned ||
@@ -71,7 +71,7 @@ SPRAT_STEP void complete_column(Matrix<T, N>& u, int j, int rows, MaskOf<T> is_m
             if (k < j) covered = add_real_product(u(i, k), u(i, k), covered);
         }
         Vector<T, N> axis = zeros<T, N, 1>();
-        axis[i] = constant<T>(1);
+        axis[i] = literal<T>(1);
         column = select(covered < least, axis, column);
         least = min(least, covered);
     }
@@ -80,7 +80,7 @@ SPRAT_STEP void complete_column(Matrix<T, N>& u, int j, int rows, MaskOf<T> is_m
          ++pass) {  // The second round removes the first one's rounding.
         const int k = pass % N;
         if (k >= j) continue;
-        T overlap = constant<T>(0);
+        T overlap = literal<T>(0);
         SPRAT_UNROLL_INNER
         for (int i = 0; i < N; ++i) overlap = multiply_add(conjugate(u(i, k)), column[i], overlap);
         SPRAT_UNROLL_INNER
@@ -137,9 +137,9 @@ struct SquareSvd {
         }
         SPRAT_UNROLL
         for (int j = 0; j < N; ++j) {
-            const T sign = j < cols ? sign_of_column(v, j) : constant<T>(1);
+            const T sign = j < cols ? sign_of_column(v, j) : literal<T>(1);
             scale_column(v, j, sign);
-            scale_column(u, j, j < rank ? sign : constant<T>(1));
+            scale_column(u, j, j < rank ? T(sign) : literal<T>(1));
         }
     }
 
@@ -182,10 +182,10 @@ private:
 };
 
 template <int Rows, int Cols>
-constexpr int rank_of = Rows < Cols ? Rows : Cols;
+constexpr int rank_of = Rows < Cols ? Rows : Cols;  // NOLINT(bugprone-branch-clone)
 
 /// Of a matrix of any shape.
-template <class T, int Rows, int Cols, int N = (Rows > Cols ? Rows : Cols)>
+template <class T, int Rows, int Cols, int N = Rows + Cols - rank_of<Rows, Cols>>
 SPRAT_INLINE SquareSvd<T, N, rank_of<Rows, Cols>> padded_svd(const Matrix<T, Rows, Cols>& a,
                                                              int rows, int cols,
                                                              Vectors wanted = Vectors::thin) {

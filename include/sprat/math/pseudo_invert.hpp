@@ -10,7 +10,7 @@ namespace math {
 template <class T, int Rows, int Cols>
 class PseudoInverse {
     using Real = RealOf<T>;
-    static constexpr int size = Rows > Cols ? Rows : Cols;
+    static constexpr int size = Rows + Cols - rank_of<Rows, Cols>;
 
 public:
     SPRAT_INLINE PseudoInverse(const Matrix<T, Rows, Cols>& a, int rows, int cols)
@@ -38,11 +38,11 @@ public:
         verdict.include(parts_.verdict.status());
         // The two scales may be too far apart for their ratio to be one number.
         const Real b_scale = normalizer(largest_magnitude(b));
-        const Real half = normalizer(sqrt(b_scale) / sqrt(scale_));
-        const Real rest = scale_ / half / b_scale;
+        const Real root = normalizer(sqrt(b_scale) / sqrt(scale_));
+        const Real rest = scale_ / root / b_scale;
         const auto coefficients =
             scaled_rows(adjoint(parts_.u) * resized<size, BCols>(b * b_scale), parts_.values);
-        return conclude(verdict, resized<Cols, BCols>(parts_.v * coefficients) * half * rest);
+        return conclude(verdict, resized<Cols, BCols>(parts_.v * coefficients) * root * rest);
     }
 
 private:

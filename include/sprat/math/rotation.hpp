@@ -25,7 +25,7 @@ struct Rotation {
         const MaskOf<T> turns = off_diagonal > Real(Limits<T>::tiny / Limits<T>::epsilon);
         const T half_double_sine = select(gap < Real(0), -coupling, coupling) * inverse_length;
         cosine = select(turns, cosine_squared * secant, Real(1));
-        sine = select(turns, half_double_sine * secant, constant<T>(0));
+        sine = select(turns, half_double_sine * secant, literal<T>(0));
         shift = real_product(sine, coupling * secant);
     }
 

@@ -20,8 +20,8 @@ struct Givens {
         const Real below = squared_magnitude(y);
         const MaskOf<T> turns = below > Real(Limits<T>::tiny / Limits<T>::epsilon);
         const Real inverse_length = inverse_sqrt(add_real_product(x, x, below));
-        cosine = select(turns, x * inverse_length, constant<T>(1));
-        sine = select(turns, y * inverse_length, constant<T>(0));
+        cosine = select(turns, x * inverse_length, literal<T>(1));
+        sine = select(turns, y * inverse_length, literal<T>(0));
     }
 
     /// H ← GHGᴴ and Q ← QGᴴ, in the plane of k and k + 1. H is zero in those two rows left of
@@ -87,7 +87,7 @@ private:
             for (int row = N - 1; row > col + 1; --row) {
                 if (row >= size) continue;
                 Givens<T>(h(row - 1, col), h(row, col)).apply(h, q, row - 1, col, N - 1);
-                h(row, col) = constant<T>(0);
+                h(row, col) = literal<T>(0);
             }
         }
     }
@@ -102,7 +102,7 @@ private:
             const Mask splits =
                 rough_magnitude(h(k + 1, k)) <= max(noise, neighbours * Real(Limits<T>::epsilon));
             has_split = has_split || (splits && is_coupled(k));
-            h(k + 1, k) = select(splits, constant<T>(0), h(k + 1, k));
+            h(k + 1, k) = select(splits, literal<T>(0), h(k + 1, k));
         }
         return has_split;
     }
@@ -112,7 +112,7 @@ private:
     SPRAT_INLINE Matrix<T, N, 3> first_columns(const Mask& is_stalled, int sweep) const {
         Matrix<T, N, 3> columns = zeros<T, N, 3>();
         T upper =
-            constant<T>(0);  // That 2×2 matrix's diagonal, and the product of its other entries.
+            literal<T>(0);  // That 2×2 matrix's diagonal, and the product of its other entries.
         T lower = upper;
         T cross = upper;
         SPRAT_UNROLL
@@ -149,15 +149,15 @@ private:
             SPRAT_UNROLL_INNER
             for (int i = 0; i < 3; ++i)
                 bulge[i] = select(starts[k], columns(k, i),
-                                  k > 0 && k + i < N ? h(k + i, left) : constant<T>(0));
+                                  k > 0 && k + i < N ? T(h(k + i, left)) : literal<T>(0));
             if (k + 2 < N) {
                 const Givens<T> lower(bulge[1], bulge[2]);
                 Givens<T>::mix(conjugate(lower.cosine), conjugate(lower.sine), bulge[1], bulge[2]);
                 lower.apply(h, q, k + 1, left, k + 3);
-                if (k > 0) h(k + 2, left) = constant<T>(0);
+                if (k > 0) h(k + 2, left) = literal<T>(0);
             }
             Givens<T>(bulge[0], bulge[1]).apply(h, q, k, left, k + 3);
-            if (k > 0) h(k + 1, left) = constant<T>(0);
+            if (k > 0) h(k + 1, left) = literal<T>(0);
         }
     }
 };

@@ -33,7 +33,7 @@ SPRAT_INLINE void scale_column(Matrix<T, Rows, Cols>& vectors, int j, T factor) 
     // Adding zero clears −0, which would tell how many sweeps a lane's neighbours needed.
     SPRAT_UNROLL
     for (int i = 0; i < Rows; ++i)
-        vectors(i, j) = multiply_add(vectors(i, j), factor, constant<T>(0));
+        vectors(i, j) = multiply_add(vectors(i, j), factor, literal<T>(0));
 }
 
 template <class T, int Rows, int Cols>

@@ -14,7 +14,7 @@ SPRAT_INLINE math::MaskOf<T> is_finite(const Matrix<T, Rows, Cols>& a) {
     math::RealOf<T> sum(0);
     SPRAT_UNROLL
     for (int i = 0; i < Rows * Cols; ++i)
-        sum = math::add_real_product(a[i], math::constant<T>(0), sum);
+        sum = math::add_real_product(a[i], math::literal<T>(0), sum);
     return sum == math::RealOf<T>(0);
 }
 
