@@ -30,7 +30,7 @@ Measurement measure_batch(const Problem& problem) {
 
 std::vector<Row> cpu_rows() {
     std::vector<Row> rows;
-    for (const char* operation : {"invert", "invert_multiply", "eigh"}) {
+    for (const char* operation : {"invert", "invert_multiply", "cholesky", "eigh"}) {
         for (const ScalarType scalar : {ScalarType::float32, ScalarType::float64}) {
             for (const int size : {2, 3, 4, 6, 7}) {
                 rows.push_back(
@@ -48,6 +48,7 @@ std::vector<Row> cpu_rows() {
         make_row("cpu/batch", {"svd", ScalarType::float32, 3, 4000}, measure_batch<false>));
     rows.push_back(
         make_row("cpu/batch", {"eigh", ScalarType::complex64, 3, 4000}, measure_batch<false>));
+    for (const int size : {3, 4}) rows.push_back(make_row("cpu/batch", {"eig", ScalarType::float32, size, 4000}, measure_batch<false>));
     return rows;
 }
 

@@ -52,7 +52,14 @@ struct Loops {
         }
     }
 
+    static void cholesky(void* const* operands, std::size_t count) {
+        for (std::size_t i = 0; i < count; ++i) {
+            static_cast<Square*>(operands[1])[i] = static_cast<const Square*>(operands[0])[i].llt().matrixL();
+        }
+    }
+
     static EigenPeer peer(std::string_view operation) {
+        if (operation == "cholesky") return {"Eigen LLT", cholesky};
         if (operation == "eigh") {
             return {N <= 3 ? "Eigen computeDirect" : "Eigen SelfAdjointEigenSolver", eigh};
         }
@@ -75,6 +82,18 @@ void svd_3x3(void* const* operands, std::size_t count) {
     }
 }
 
+template <int N>
+void eig(void* const* operands, std::size_t count) {
+    using Values = Eigen::Matrix<std::complex<float>, N, 1, Eigen::DontAlign>;
+    using Vectors = Eigen::Matrix<std::complex<float>, N, N, Eigen::DontAlign>;
+    Eigen::EigenSolver<Eigen::Matrix<float, N, N>> solver;
+    for (std::size_t i = 0; i < count; ++i) {
+        solver.compute(static_cast<const typename Loops<float, N>::Square*>(operands[0])[i]);
+        static_cast<Values*>(operands[1])[i] = solver.eigenvalues();
+        static_cast<Vectors*>(operands[2])[i] = solver.eigenvectors();
+    }
+}
+
 template <class Scalar>
 EigenPeer peer_of_size(std::string_view operation, int size) {
     switch (size) {
@@ -89,6 +108,7 @@ EigenPeer peer_of_size(std::string_view operation, int size) {
 }  // namespace
 
 EigenPeer eigen_peer(std::string_view operation, ScalarType scalar, int size) {
+    if (operation == "eig") return {"Eigen EigenSolver", size == 3 ? eig<3> : eig<4>};
     if (operation == "svd") return {"Eigen JacobiSVD", svd_3x3};
     if (is_complex(scalar))
         return {"Eigen SelfAdjointEigenSolver", Loops<std::complex<float>, 3>::eigh};

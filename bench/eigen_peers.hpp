@@ -11,7 +11,7 @@ struct EigenPeer {
 };
 
 /// The fastest way that Eigen has; for inverses from 4×4 up, the fastest that pivots. Sizes are 2,
-/// 3, 4, 6 and 7; `svd` and complex `eigh` are 3×3 in single precision.
+/// 3, 4, 6 and 7; `svd` and complex `eigh` are 3×3 in single precision, and `eig` is 3×3 or 4×4.
 EigenPeer eigen_peer(std::string_view operation, ScalarType scalar, int size);
 
 }  // namespace sprat::bench

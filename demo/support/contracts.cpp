@@ -206,8 +206,7 @@ Real eig(const Item& item) {
     const Real residual = std::max(distance(times(item.a, v), times(v, diagonal(values))),
                                    std::abs(item.a.trace() - values.sum()));
     return std::max(relative(item, residual, norm(item.a)),
-                    (v.colwise().norm().array() - 1).abs().maxCoeff()) +
-           ascending(values);
+                    (v.colwise().norm().array() - 1).abs().maxCoeff());
 }
 
 Real descending(const Wide& values) {

@@ -126,7 +126,9 @@ public:
     }
 };
 
-template <class Op, class... Rest>
-Pipeline(Op, Rest...) -> Pipeline<Op>;
+template <class Op>
+Pipeline(Op, const PipelineOptions& = {}) -> Pipeline<Op>;
+template <class Op, class Function>
+Pipeline(Op, const PipelineOptions&, Function) -> Pipeline<Op>;
 
 }  // namespace sprat

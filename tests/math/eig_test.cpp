@@ -24,12 +24,16 @@ void expect_ok(const std::function<Dense(Families&)>& make) {
         const demo::Job job = f.solved(target, "eig", 0, [&] { return make(f); });
         CHECK(all_have(job, Status::ok));
         std::size_t closed = 0;
+        std::size_t sorted = 0;
         for (std::size_t item = 0; item < job.count(); ++item) {
+            const Eigen::VectorXd real_parts = item_of(job.operand(1), item).real();
+            sorted += std::is_sorted(real_parts.begin(), real_parts.end()) ? 1 : 0;
             closed += is_closed_under_conjugation(item_of(job.operand(1), item),
                                                   item_of(job.operand(2), item))
                           ? 1
                           : 0;
         }
+        CHECK(sorted == job.count());
         if (!is_complex(f.scalar())) CHECK(closed == job.count());
     });
 }

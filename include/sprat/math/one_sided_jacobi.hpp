@@ -27,6 +27,8 @@ struct OrthogonalisePair {
     Matrix<T, N>& v;
     /// A column with a squared norm up to this is rounding noise, and is left alone.
     const Real& negligible;
+    /// The lanes that need this sweep. The others must keep their values.
+    MaskOf<T> is_active;
     /// Set where a rotation was large enough to disturb other pairs by more than rounding.
     MaskOf<T>& has_turned;
 
@@ -39,8 +41,7 @@ struct OrthogonalisePair {
         for (int i = 1; i < N; ++i) coupling = multiply_add(conjugate(w(i, q)), w(i, p), coupling);
         const Real overlap = squared_magnitude(coupling);
         const Real lengths = first * second;
-        const MaskOf<T> turns =
-            overlap > lengths * Real(tolerance * tolerance) && min(first, second) > negligible;
+        const MaskOf<T> turns = is_active && overlap > lengths * Real(tolerance * tolerance) && min(first, second) > negligible;
         if (!any(turns)) return;
         const Rotation<T> rotation(first, select(turns, coupling, literal<T>(0)), second);
         const Real small(Limits<T>::epsilon);
@@ -160,9 +161,10 @@ private:
         MaskOf<T> has_turned(true);
         for (int sweep = 0; sweep < max_jacobi_sweeps && any(has_turned && verdict.is_ok());
              ++sweep) {
+            const MaskOf<T> is_active = has_turned;
             has_turned = MaskOf<T>(false);
             sweep_pairs<MaxRank>(rank,
-                                 OrthogonalisePair<T, N, MaxRank>{u, v, negligible, has_turned});
+                                 OrthogonalisePair<T, N, MaxRank>{u, v, negligible, is_active, has_turned});
         }
         verdict.require(!has_turned, Status::not_converged);
     }
