@@ -48,7 +48,9 @@ std::vector<Row> cpu_rows() {
         make_row("cpu/batch", {"svd", ScalarType::float32, 3, 4000}, measure_batch<false>));
     rows.push_back(
         make_row("cpu/batch", {"eigh", ScalarType::complex64, 3, 4000}, measure_batch<false>));
-    for (const int size : {3, 4}) rows.push_back(make_row("cpu/batch", {"eig", ScalarType::float32, size, 4000}, measure_batch<false>));
+    for (const int size : {3, 4})
+        rows.push_back(
+            make_row("cpu/batch", {"eig", ScalarType::float32, size, 4000}, measure_batch<false>));
     return rows;
 }
 

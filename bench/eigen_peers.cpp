@@ -54,7 +54,8 @@ struct Loops {
 
     static void cholesky(void* const* operands, std::size_t count) {
         for (std::size_t i = 0; i < count; ++i) {
-            static_cast<Square*>(operands[1])[i] = static_cast<const Square*>(operands[0])[i].llt().matrixL();
+            static_cast<Square*>(operands[1])[i] =
+                static_cast<const Square*>(operands[0])[i].llt().matrixL();
         }
     }
 

@@ -6,8 +6,8 @@ find_package(nlohmann_json REQUIRED GLOBAL)
 add_library(sprat_support STATIC support/check.cpp support/contracts.cpp
   support/job.cpp support/job_files.cpp support/npy.cpp)
 sprat_configure(sprat_support)
-# Checks are off every timed path, and slow to optimise.
-set_source_files_properties(support/contracts.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# Checks are off every timed path, and slow to optimise or instrument.
+set_source_files_properties(support/contracts.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g0;-fno-sanitize=all")
 target_link_libraries(sprat_support PUBLIC sprat Eigen3::Eigen fmt::fmt-header-only Threads::Threads)
 
 add_executable(sprat_program
@@ -19,6 +19,6 @@ set_target_properties(sprat_program PROPERTIES OUTPUT_NAME sprat)
 target_link_libraries(sprat_program PRIVATE sprat_support CLI11::CLI11 nlohmann_json::nlohmann_json)
 install(TARGETS sprat_program)
 
-if(SPRAT_BUILD_TESTS)
+if(SPRAT_BUILD_TESTS AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   add_subdirectory(examples)
 endif()

@@ -25,8 +25,9 @@ function(sprat_add_kernels name part source)
   target_sources(sprat PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
-# The parts of kernels/builtins.hpp. Sanitizer builds are compact throughout, and so is the x86
-# baseline, which few machines still need.
+# The parts of kernels/builtins.hpp. The x86 baseline, which few machines still need, is compact
+# throughout. So are sanitizer builds, which leave these objects uninstrumented: that would take half
+# an hour, and the tests' custom operations and one-matrix calls instrument the same code.
 foreach(part UnrolledDouble UnrolledFloat CompactDouble CompactFloat MixedDouble MixedFloat)
   set(targets ${instruction_sets})
   if(SPRAT_CUDA)
@@ -37,6 +38,9 @@ foreach(part UnrolledDouble UnrolledFloat CompactDouble CompactFloat MixedDouble
     if(part MATCHES Compact OR (part MATCHES Mixed AND NOT name STREQUAL cuda) OR
        (name STREQUAL baseline AND baseline_flags) OR CMAKE_CXX_FLAGS MATCHES -fsanitize)
       list(APPEND flags -DSPRAT_COMPACT_CODE)
+    endif()
+    if(CMAKE_CXX_FLAGS MATCHES -fsanitize AND NOT name STREQUAL cuda)
+      list(APPEND flags -fno-sanitize=all -g0)
     endif()
     if(name STREQUAL cuda)
       sprat_add_kernels(${name} ${part} kernels/cuda/builtins.cu ${flags})

@@ -36,11 +36,19 @@ endif()
 # A hang fails by its timeout. Without a GPU, the cuda tests exit with 77.
 function(sprat_add_test backend name)
   add_test(NAME ${backend}/${name} COMMAND ${ARGN})
-  set_tests_properties(${backend}/${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77
+  set_tests_properties(${backend}/${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
     ENVIRONMENT "SPRAT_TEST_BACKEND=${backend};SPRAT_TEST_SCENARIO=${name};TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
 endfunction()
 
-sprat_add_test(cpu suite sprat-tests "~[gpu]")
+# Sanitizers skip the tests that spend their time in uninstrumented kernels and in checking them.
+set(chosen "~[gpu]")
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  string(APPEND chosen "~[#eig_test]~[#eigh_test]~[#solve_test]~[#svd_test]")
+endif()
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
+  string(APPEND chosen "~[every_kernel]")
+endif()
+sprat_add_test(cpu suite sprat-tests --filenames-as-tags "${chosen}")
 sprat_add_test(cuda suite sprat-tests "[gpu],[backend]")
 foreach(backend cpu cuda)
   foreach(scenario static exit_in_flight exit_from_callback hostile_scheduler paused)
@@ -50,6 +58,9 @@ endforeach()
 sprat_add_test(cuda sticky_error sprat-scenarios)
 
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  # Instrumenting Eigen's templates takes minutes, and they are not under test.
+  set_property(SOURCE math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp
+    math/solve_test.cpp math/svd_test.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all -g0)
   return()  # The rest replace malloc, or test other builds.
 endif()
 
@@ -65,4 +76,3 @@ foreach(folder demo package)
   sprat_add_test(cpu ${folder} ${CMAKE_COMMAND} -E env SPRAT_BUILD=${PROJECT_BINARY_DIR}
     ${SPRAT_PYTHON} -B -m pytest -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/${folder})
 endforeach()
-set_tests_properties(cpu/package PROPERTIES TIMEOUT 900)

@@ -101,8 +101,7 @@ private:
 
 void wait_until(TimePoint due, bool spin) {
     for (TimePoint now = Clock::now(); now < due && !is_interrupted; now = Clock::now()) {
-        static const auto early = std::chrono::microseconds(getenv("K") ? atoi(getenv("K")) : 0); // KNOB
-        if (!spin && now < due - early) std::this_thread::sleep_until(std::min(due - early, now + milliseconds(100)));
+        if (!spin) std::this_thread::sleep_until(std::min(due, now + milliseconds(100)));
     }
 }
 

@@ -11,7 +11,8 @@
 
 namespace sprat::test {
 
-TEST_CASE("failed items get their status and leave their neighbours right", "[backend]") {
+TEST_CASE("failed items get their status and leave their neighbours right",
+          "[backend][every_kernel]") {
     for_each_kernel(70, [](demo::Job& job) {
         add_hard_items(job);
         if (has_state(job)) return;
@@ -25,7 +26,7 @@ TEST_CASE("failed items get their status and leave their neighbours right", "[ba
     });
 }
 
-TEST_CASE("an item has the same bits whatever the count and its place", "[backend]") {
+TEST_CASE("an item has the same bits whatever the count and its place", "[backend][every_kernel]") {
     for_each_kernel(1100, [](demo::Job& inputs) {
         add_hard_items(inputs);
         for (const Target& target : targets()) {

@@ -19,7 +19,8 @@ bool matches_dense(const Target& target, const demo::Job& before, const demo::Jo
 
 }  // namespace
 
-TEST_CASE("every layout gives the dense result and leaves guard bytes alone", "[backend]") {
+TEST_CASE("every layout gives the dense result and leaves guard bytes alone",
+          "[backend][every_kernel]") {
     for_each_kernel(count, [](demo::Job& job) {
         add_hard_items(job);
         for (const Layout layout : all_layouts) {

@@ -106,7 +106,8 @@ demo::Job Families::solved(const Target& target, std::string_view operation, int
 void check_contract(const demo::Job& job) {
     struct Record : std::map<std::string, double> {
         ~Record() {
-            for (const auto& [operation, error] : *this) std::printf("worst error of %s: %.2f\n", operation.c_str(), error);
+            for (const auto& [operation, error] : *this)
+                std::printf("worst error of %s: %.2f\n", operation.c_str(), error);
         }
     };
     static Record record;

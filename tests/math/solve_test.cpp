@@ -46,9 +46,14 @@ TEST_CASE("solves are backward stable up to condition 1e-3/eps, at any scale", "
 
 TEST_CASE("products are accurate at any scale", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
-        const auto make = [&]() -> Dense { return f.gaussian(max_size + 1 - f.size(), f.size()) * std::pow(f.extreme(), f.uniform(-0.5, 0.5)); };
-        demo::Job job = demo::generate_job("multiply", f.scalar(), {f.size(), max_size + 1 - f.size(), 3}, 50);
-        for (std::size_t item = 0; item < job.count(); ++item) set_item(job.operand(0), item, make());
+        const auto make = [&]() -> Dense {
+            return f.gaussian(max_size + 1 - f.size(), f.size()) *
+                   std::pow(f.extreme(), f.uniform(-0.5, 0.5));
+        };
+        demo::Job job =
+            demo::generate_job("multiply", f.scalar(), {f.size(), max_size + 1 - f.size(), 3}, 50);
+        for (std::size_t item = 0; item < job.count(); ++item)
+            set_item(job.operand(0), item, make());
         target.run(job);
         check_contract(job);
         CHECK(all_have(job, Status::ok));

@@ -22,7 +22,8 @@ Duration processor_time() {
 
 }  // namespace
 
-TEST_CASE("frames of any count give the bits of a batch call, with no stale tail", "[backend]") {
+TEST_CASE("frames of any count give the bits of a batch call, with no stale tail",
+          "[backend][every_kernel]") {
     constexpr std::size_t capacity = 700;
     for_each_kernel(capacity + 40, [](demo::Job& expected) {
         if (has_state(expected)) return;

@@ -41,7 +41,8 @@ struct OrthogonalisePair {
         for (int i = 1; i < N; ++i) coupling = multiply_add(conjugate(w(i, q)), w(i, p), coupling);
         const Real overlap = squared_magnitude(coupling);
         const Real lengths = first * second;
-        const MaskOf<T> turns = is_active && overlap > lengths * Real(tolerance * tolerance) && min(first, second) > negligible;
+        const MaskOf<T> turns = is_active && overlap > lengths * Real(tolerance * tolerance) &&
+                                min(first, second) > negligible;
         if (!any(turns)) return;
         const Rotation<T> rotation(first, select(turns, coupling, literal<T>(0)), second);
         const Real small(Limits<T>::epsilon);
@@ -163,8 +164,8 @@ private:
              ++sweep) {
             const MaskOf<T> is_active = has_turned;
             has_turned = MaskOf<T>(false);
-            sweep_pairs<MaxRank>(rank,
-                                 OrthogonalisePair<T, N, MaxRank>{u, v, negligible, is_active, has_turned});
+            sweep_pairs<MaxRank>(
+                rank, OrthogonalisePair<T, N, MaxRank>{u, v, negligible, is_active, has_turned});
         }
         verdict.require(!has_turned, Status::not_converged);
     }
