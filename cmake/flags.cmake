@@ -26,6 +26,8 @@ function(sprat_compile_operations)
   if(SPRAT_CUDA)
     set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA COMPILE_OPTIONS -Xcompiler=-march=native)
   else()
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -march=native)
+    # GCC 12 warns inside its own AVX-512 headers when Eigen includes them first.
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS
+      "-march=native;-Wno-uninitialized;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
   endif()
 endfunction()
