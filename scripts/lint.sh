@@ -28,8 +28,8 @@ flags=(-std=c++17 -I. -Iinclude -Ikernels/cpu/include -Ikernels/cuda/include -is
     -isystem /usr/include/concurrentqueue '-DSPRAT_VERSION=""' -DSPRAT_PART=UnrolledFloat -DSPRAT_TABLE=baseline)
 is_built() { grep -qF "\"file\": \"$PWD/$1\"" build/compile_commands.json; }
 # One set of flags for every file: the build compiles some many times over, and some by nvcc.
-toolkit=$(sed -n 's|^CUDAToolkit_BIN_DIR:.*=\(.*\)/bin$|\1|p' build/CMakeCache.txt)
-if [ -n "$toolkit" ]; then
+if nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:.*=\(.*nvcc\)$/\1/p' build/CMakeCache.txt) && [ -n "$nvcc" ]; then
+    toolkit=$(dirname "$(dirname "$nvcc")")
     flags+=(-DSPRAT_WITH_CUDA -isystem "$toolkit/include" -isystem "$toolkit/include/cccl")
     sources '*.cu' | tidy -- "${flags[@]}" -xcuda --cuda-path="$toolkit" --cuda-gpu-arch=sm_90 \
         --cuda-device-only -nocudalib -Wno-unknown-cuda-version
