@@ -33,11 +33,17 @@ if(SPRAT_CUDA)
   target_link_libraries(sprat-scenarios PRIVATE sprat_test_kernels)
 endif()
 
+# ThreadSanitizer cannot see libgomp's synchronisation, so there OpenMP regions run on one thread.
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
+  set(tsan_settings OMP_THREAD_LIMIT=1
+      "TSAN_OPTIONS=halt_on_error=1 suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
+endif()
+
 # A hang fails by its timeout. Without a GPU, the cuda tests exit with 77.
 function(sprat_add_test backend name)
   add_test(NAME ${backend}/${name} COMMAND ${ARGN})
   set_tests_properties(${backend}/${name} PROPERTIES TIMEOUT 900 SKIP_RETURN_CODE 77
-    ENVIRONMENT "SPRAT_TEST_BACKEND=${backend};SPRAT_TEST_SCENARIO=${name};TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
+    ENVIRONMENT "SPRAT_TEST_BACKEND=${backend};SPRAT_TEST_SCENARIO=${name};${tsan_settings}")
 endfunction()
 
 # Sanitizers skip the tests that spend their time in uninstrumented kernels and in checking them.
