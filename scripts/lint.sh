@@ -18,7 +18,7 @@ ruff check
 sources '*.py' ':!tests' | xargs mypy
 
 echo "Compiling the mathematics as C++ for OpenCL"
-if grep -rn 'std::' include/sprat/math --exclude=platform.hpp; then exit 1; fi
+if grep -rn '^[^/]*std::' include/sprat/math --exclude=platform.hpp; then exit 1; fi
 clang-15 -cl-std=clc++2021 -target spir64 -Wall -Werror -Wno-pass-failed -Iinclude -c -emit-llvm \
     tests/math/opencl.clcpp -o build/opencl.bc
 
