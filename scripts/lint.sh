@@ -32,7 +32,7 @@ if nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:.*=\(.*nvcc\)$/\1/p' build/CMakeCache.t
     toolkit=$(dirname "$(dirname "$nvcc")")
     flags+=(-DSPRAT_WITH_CUDA -isystem "$toolkit/include" -isystem "$toolkit/include/cccl")
     sources '*.cu' | tidy -- "${flags[@]}" -xcuda --cuda-path="$toolkit" --cuda-gpu-arch=sm_90 \
-        --cuda-device-only -nocudalib -Wno-unknown-cuda-version
+        --cuda-device-only -nocudalib -Wno-unknown-cuda-version -Xclang -target-sdk-version=12.2
     sources '*.cpp' | tidy -- "${flags[@]}"
 else
     sources '*.cpp' | while read -r file; do ! is_built "$file" || echo "$file"; done | tidy -- "${flags[@]}"
