@@ -247,7 +247,7 @@ private:
         }
         for (int n = 0; !is_all_ok && n < items.count; ++n) {
             if (status_[n] == Status::ok) continue;
-            if (is_attempt && !(has_left_out && marks_[n] != Status::ok)) {
+            if (is_attempt && (!has_left_out || marks_[n] == Status::ok)) {
                 queue_[queued_++] = items[n];
             } else {
                 fail(items[n], status_[n]);

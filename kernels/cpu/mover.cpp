@@ -65,8 +65,8 @@ void Mover<Scalar>::plan(const Access& access, const KernelOperand& operand) {
     run_count_ = 0;
     single_count_ = 0;
     for (int begin = 0, end = 0; begin < place_count_; begin = end) {
-        while (++end < place_count_ && places_[end].offset == places_[end - 1].offset + 1) {
-        }
+        ++end;
+        while (end < place_count_ && places_[end].offset == places_[end - 1].offset + 1) ++end;
         int next = begin;
         for (; next + width <= end; next += width) runs_[run_count_++] = next;
         if (next > begin && end - next > 1) {

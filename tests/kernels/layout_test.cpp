@@ -24,6 +24,7 @@ TEST_CASE("every layout gives the dense result and leaves guard bytes alone",
     for_each_kernel(count, [](demo::Job& job) {
         add_hard_items(job);
         for (const Layout layout : all_layouts) {
+            // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): written through views.
             demo::Job before = job;
             Arena(job, layout).load_inputs(before);
             for (const Target& target : targets()) {

@@ -9,7 +9,7 @@ namespace {
 using Real = Eigen::MatrixXd;
 
 /// Runs one step, and compares it with `reference(x, p, inputs...)` in double. Items 1 and 2 fail.
-void check_step(demo::Job job, const std::function<void(std::vector<Real>&)>& reference,
+void check_step(const demo::Job& job, const std::function<void(std::vector<Real>&)>& reference,
                 Status second_failure) {
     const std::size_t last = job.operands().size() - 1;
     demo::set_entry(job.operand(2), 1, 0, 0, NAN);

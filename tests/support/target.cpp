@@ -99,7 +99,8 @@ void for_each_kernel(std::size_t count, const std::function<void(demo::Job&)>& c
                     types += ", " + to_string(operand.type);
                 if (!seen.insert(types).second) continue;
                 INFO(operation << types);
-                if ((job = make_job(operation, scalar, sizes, count))) check(*job);
+                job = make_job(operation, scalar, sizes, count);
+                if (job) check(*job);
             }
         }
     }
