@@ -229,8 +229,6 @@ std::vector<Row> cuda_rows() {
         }
         rows.push_back(make_row("cuda/filled_frame", {operation, f32, 3, 4000}, filled));
         for (const std::size_t count : {100, 4000, 100'000}) {
-            // cuSOLVER fails on so many.
-            if (count > 4000 && std::string_view(operation) == "eigh") continue;
             rows.push_back(make_row("cuda/trip", {operation, f32, 3, count}, trip));
         }
         rows.push_back(make_row("cuda/batch", {operation, f32, 3, 1 << 24}, measure_batch<false>));

@@ -21,8 +21,8 @@ std::vector<bench::Row> matching_rows(const std::string& pattern) {
         throw Error("--rows is not a regular expression: " + std::string(error.what()));
     }
     std::vector<bench::Row> rows;
-    if (!bench::has_gpu()) fmt::print(stderr, "There is no GPU, so there are no cuda rows.\n");
-    for (const auto& group : {bench::has_gpu() ? bench::cuda_rows() : rows, bench::robotics_rows(),
+    if (!cuda::has_gpu()) fmt::print(stderr, "There is no GPU, so there are no cuda rows.\n");
+    for (const auto& group : {cuda::has_gpu() ? bench::cuda_rows() : rows, bench::robotics_rows(),
                               bench::cpu_rows()}) {
         std::copy_if(
             group.begin(), group.end(), std::back_inserter(rows),

@@ -138,7 +138,7 @@ std::vector<Row> robotics_rows() {
     std::vector<Row> rows{
         make_row("cpu/batch", {"kalman_update", ScalarType::float32, 6, 4000, 3}, measure_kalman),
         make_row("cpu/batch", gicp, measure_gicp_batch)};
-    if (has_gpu()) rows.push_back(make_row("cuda/frame", gicp, measure_gicp_frame));
+    if (cuda::has_gpu()) rows.push_back(make_row("cuda/frame", gicp, measure_gicp_frame));
     return rows;
 }
 

@@ -5,7 +5,6 @@
 #include <sprat/error.hpp>
 
 #include "demo/support/check.hpp"
-#include "kernels/cuda/device.hpp"
 
 namespace sprat::bench {
 namespace {
@@ -35,15 +34,6 @@ demo::Job Problem::generate() const {
         operation == "kalman_update" ? demo::Sizes{size, other} : demo::Sizes{other, size};
     return demo::generate_job(operation, scalar, sizes, std::min(count, distinct_items))
         .repeated(count);
-}
-
-bool has_gpu() {
-    try {
-        cuda::current_device();
-        return true;
-    } catch (const CudaError&) {
-        return false;
-    }
 }
 
 Row make_row(const std::string& kind, const Problem& problem,

@@ -5,6 +5,7 @@
 #include <sprat/pipeline/options.hpp>
 
 #include "demo/support/job.hpp"
+#include "kernels/cuda/device.hpp"
 
 namespace sprat::bench {
 
@@ -61,8 +62,6 @@ std::vector<ArrayView> as_column_major(std::vector<ArrayView> views);
 void verify_sprat(const demo::Job& job, bool is_column_major = false);
 /// Throws unless a sample of a peer's results is roughly right. Peers work in column-major order.
 void verify_peer(const std::string& name, const demo::Job& job);
-
-bool has_gpu();
 
 std::vector<Row> cpu_rows();
 /// Rows for the Kalman update and the GICP sum, on both back ends.

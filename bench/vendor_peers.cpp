@@ -127,9 +127,11 @@ void VendorPeers::add_eigensolvers(std::size_t values_offset) {
     const cudaDataType real_type = pick<Real>(CUDA_R_32F, CUDA_R_64F);
     std::size_t device_bytes = 0;
     std::size_t host_bytes = 0;
-    require(cusolverDnXsyevBatched_bufferSize(solver, nullptr, vectors, lower, n, type, a, n,
-                                              real_type, values, type, &device_bytes, &host_bytes,
-                                              count));
+    if (cusolverDnXsyevBatched_bufferSize(solver, nullptr, vectors, lower, n, type, a, n, real_type,
+                                          values, type, &device_bytes, &host_bytes,
+                                          count) != CUSOLVER_STATUS_SUCCESS) {
+        return;
+    }
     auto* const device_work = scratch<std::byte>(device_bytes);
     const auto by_reduction = [=, host_work = std::vector<std::byte>(host_bytes)]() mutable {
         require(cusolverDnXsyevBatched(solver, nullptr, vectors, lower, n, type, a, n, real_type,
@@ -226,6 +228,25 @@ VendorPeers::VendorPeers(const demo::Job& job)
     } else {
         is_float ? add_solvers<float>(operation) : add_solvers<double>(operation);
     }
+    drop_routines_that_refuse(job);
+}
+
+/// Some have limits on the size or the count.
+void VendorPeers::drop_routines_that_refuse(const demo::Job& job) {
+    const auto refuses = [&](const Routine& routine) {
+        bool is_refused = false;
+        try {
+            routine.enqueue();
+        } catch (const Error&) {
+            cudaGetLastError();
+            is_refused = true;
+        }
+        cuda::check(cudaStreamSynchronize(stream()), "trying a peer");
+        upload(job);
+        return is_refused;
+    };
+    routines_.erase(std::remove_if(routines_.begin(), routines_.end(), refuses), routines_.end());
+    if (routines_.empty()) throw Error("cuBLAS and cuSOLVER refuse this problem");
 }
 
 void VendorPeers::upload(const demo::Job& job) const {

@@ -48,6 +48,7 @@ private:
     void add_products_after_eigensolvers();
     template <class Scalar>
     void add_svd();
+    void drop_routines_that_refuse(const demo::Job& job);
     template <class T>
     T* at(std::size_t offset) const {
         return reinterpret_cast<T*>(block_.get() + offset);

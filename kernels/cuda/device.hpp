@@ -1,8 +1,19 @@
 #pragma once
 
+#include <sprat/error.hpp>
+
 namespace sprat::cuda {
 
 /// The calling thread's GPU. Throws `CudaError` if this build or this machine has none.
 int current_device();
+
+inline bool has_gpu() {
+    try {
+        current_device();
+        return true;
+    } catch (const CudaError&) {
+        return false;
+    }
+}
 
 }  // namespace sprat::cuda

@@ -19,14 +19,7 @@ inline Backend backend() {
     return name != nullptr && std::string_view(name) == "cuda" ? Backend::cuda : Backend::cpu;
 }
 
-inline bool has_gpu() {
-    try {
-        cuda::current_device();
-        return true;
-    } catch (const CudaError&) {
-        return false;
-    }
-}
+using cuda::has_gpu;
 
 inline bool lacks_requested_gpu() {
     if (backend() != Backend::cuda || has_gpu()) return false;
