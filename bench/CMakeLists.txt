@@ -1,8 +1,9 @@
-add_executable(sprat-bench cpu_rows.cpp eigen_peers.cpp main.cpp robotics_peers.cpp
+add_executable(sprat-bench cpu_rows.cpp eigen_peers.cpp lapack_peers.cpp main.cpp robotics_peers.cpp
   robotics_rows.cpp row.cpp)
 sprat_compile_operations(robotics_rows.cpp)
 sprat_configure(sprat-bench)
-target_link_libraries(sprat-bench PRIVATE sprat_support CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(sprat-bench PRIVATE sprat_support CLI11::CLI11 nlohmann_json::nlohmann_json
+  lapacke openblas)
 # GCC 12 warns inside its own AVX-512 headers.
 set_source_files_properties(eigen_peers.cpp robotics_peers.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-march=native;-DNDEBUG;-w")

@@ -1,6 +1,7 @@
 #include <sprat/batch.hpp>
 
 #include "bench/eigen_peers.hpp"
+#include "bench/lapack_peers.hpp"
 #include "bench/row.hpp"
 
 namespace sprat::bench {
@@ -14,15 +15,21 @@ Measurement measure_batch(const Problem& problem) {
     const demo::Job theirs = ours;
     std::vector<void*> pointers;
     for (const ArrayView& view : theirs.operands()) pointers.push_back(view.data);
-    const EigenPeer peer = eigen_peer(problem.operation, problem.scalar, problem.size);
-
+    std::vector<CpuPeer> peers = lapack_peers(problem.operation, problem.scalar, problem.size);
+    peers.push_back(eigen_peer(problem.operation, problem.scalar, problem.size));
+    std::vector<Contender> contenders;
+    for (const CpuPeer& peer : peers) {
+        const auto run = [&] { peer.run(pointers.data(), problem.count); };
+        run();
+        verify_peer(peer.name, theirs);
+        contenders.push_back({peer.name, [=] { return time_us(run); }});
+    }
     Measurement result = race(
         [&] {
             return time_us([&] { batch::run(Cpu{}, ours.operation(), operands, ours.status()); });
         },
-        {{peer.name, [&] { return time_us([&] { peer.run(pointers.data(), problem.count); }); }}});
+        contenders);
     verify_sprat(ours, IsColumnMajor);
-    verify_peer(peer.name, theirs);
     return result;
 }
 
@@ -51,6 +58,11 @@ std::vector<Row> cpu_rows() {
     for (const int size : {3, 4})
         rows.push_back(
             make_row("cpu/batch", {"eig", ScalarType::float32, size, 4000}, measure_batch<false>));
+    rows.push_back(make_row("cpu/batch", {"invert", ScalarType::float32, 16, 4000}, measure_batch<false>));
+    for (const ScalarType scalar : {ScalarType::float32, ScalarType::float64})
+        rows.push_back(make_row("cpu/batch", {"eigh", scalar, 64, 500}, measure_batch<false>));
+    for (const Problem& problem : every_size(256))
+        rows.push_back(make_row("cpu/batch", problem, measure_batch<false>));
     return rows;
 }
 

@@ -150,30 +150,39 @@ Measurement measure_chain(const Problem& problem) {
     return result;
 }
 
-/// Resident data, against cuSOLVER. Its one call is so long that the launch does not show.
-Measurement measure_svd_batch(const Problem& problem) {
-    constexpr int calls = 10;
+/// Resident data, against cuBLAS or cuSOLVER. Some of their routines destroy the inputs, so every
+/// call follows a copy, whose time is then taken off.
+Measurement measure_against_vendor(const Problem& problem) {
+    const int calls = problem.size <= 16 ? 10 : 2;
     Job job = problem.generate();
-    const Job theirs =
-        Problem{"svd_full", problem.scalar, problem.size, problem.count, problem.other}.generate();
+    const Job theirs = problem.other == problem.size
+                           ? job
+                           : Problem{"svd_full", problem.scalar, problem.size, problem.count, problem.other}.generate();
     const demo::DeviceJob device(job);
     const VendorPeers peers(theirs);
-    const VendorPeers::Routine& routine = peers.routines()[0];
-    const Replay ours(peers.stream(), [&] {
-        for (int call = 0; call < calls; ++call)
-            batch::run(Cuda{peers.stream()}, job.operation(), device.operands(), device.status());
-    });
-    const Replay peer(peers.stream(), routine.enqueue);
-    const auto run_peer = [&] {
-        peers.upload(theirs);
-        return time_us([&] { peer.run(); });
+    const auto repeated = [&](const std::function<void()>& enqueue) {
+        return std::make_shared<Replay>(peers.stream(), [=] {
+            for (int call = 0; call < calls; ++call) enqueue();
+        });
     };
-    Measurement result =
-        race([&] { return time_us([&] { ours.run(); }) / calls; }, {{routine.name, run_peer}});
+    const auto per_call = [&](const Replay& replay) { return time_us([&] { replay.run(); }) / calls; };
+    const auto ours = repeated(
+        [&] { batch::run(Cuda{peers.stream()}, job.operation(), device.operands(), device.status()); });
+    const auto copies = repeated([&] { peers.restore_inputs(); });
+    std::vector<Contender> contenders;
+    for (const VendorPeers::Routine& routine : peers.routines()) {
+        const auto calls_and_copies = repeated([&] {
+            peers.restore_inputs();
+            routine.enqueue();
+        });
+        peers.download(routine, theirs);
+        verify_peer(routine.name, theirs);
+        contenders.push_back(
+            {routine.name, [&, calls_and_copies] { return per_call(*calls_and_copies) - per_call(*copies); }});
+    }
+    Measurement result = race([&] { return per_call(*ours); }, contenders);
     device.download(job);
     verify_sprat(job);
-    peers.download(routine, theirs);
-    verify_peer(routine.name, theirs);
     return result;
 }
 
@@ -243,8 +252,17 @@ std::vector<Row> cuda_rows() {
     for (const int size : {3, 4, 6})
         rows.push_back(make_row("cuda/frame", {"svd", f32, size, 4000}, frame));
     rows.push_back(make_row("cuda/batch", {"svd", f32, 3, 1 << 24}, measure_batch<false>));
-    rows.push_back(make_row("cuda/batch", {"svd", f64, 7, 4000, 5}, measure_svd_batch));
-    rows.push_back(make_row("cuda/batch", {"svd", f32, 8, 4000}, measure_svd_batch));
+    rows.push_back(make_row("cuda/batch", {"svd", f64, 7, 4000, 5}, measure_against_vendor));
+    for (const ScalarType scalar : {f32, f64})
+        rows.push_back(make_row("cuda/batch", {"eigh", scalar, 64, 500}, measure_against_vendor));
+    rows.push_back(make_row("cuda/frame", {"eigh", f32, 64, 500}, frame));
+    for (const Problem& problem : every_size(4000)) {
+        rows.push_back(make_row("cuda/batch", problem, measure_against_vendor));
+        if (problem.size == 9 || problem.size == 32 || problem.size == 33) {
+            rows.push_back(make_row("cuda/batch", {problem.operation, f64, problem.size, 4000},
+                                    measure_against_vendor));
+        }
+    }
     rows.push_back(make_row("cuda/chain", {"invert", f32, 3, 4000}, measure_chain));
     for (Problem problem : {Problem{"invert_multiply", f32, 3, 0}, Problem{"eigh", f32, 3, 0},
                             Problem{"eigh", f64, 3, 0}, Problem{"eigh", f32, 4, 0}}) {

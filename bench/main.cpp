@@ -5,6 +5,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <regex>
+#include <set>
 #include <sprat/error.hpp>
 
 #include "bench/row.hpp"
@@ -21,12 +22,13 @@ std::vector<bench::Row> matching_rows(const std::string& pattern) {
         throw Error("--rows is not a regular expression: " + std::string(error.what()));
     }
     std::vector<bench::Row> rows;
+    std::set<std::string> names;
     if (!cuda::has_gpu()) fmt::print(stderr, "There is no GPU, so there are no cuda rows.\n");
     for (const auto& group : {cuda::has_gpu() ? bench::cuda_rows() : rows, bench::robotics_rows(),
                               bench::cpu_rows()}) {
-        std::copy_if(
-            group.begin(), group.end(), std::back_inserter(rows),
-            [&](const bench::Row& row) { return std::regex_search(row.name, expression); });
+        std::copy_if(group.begin(), group.end(), std::back_inserter(rows), [&](const bench::Row& row) {
+            return std::regex_search(row.name, expression) && names.insert(row.name).second;
+        });
     }
     if (rows.empty()) throw Error("no row matches '" + pattern + "'; --list shows them");
     return rows;

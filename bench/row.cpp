@@ -9,7 +9,14 @@
 namespace sprat::bench {
 namespace {
 
-std::size_t sample_step(const demo::Job& job) { return job.count() / 1000 | 1; }
+/// Generating and checking an item cost the cube of its size.
+std::size_t fewer_if_large(std::size_t items, int size, std::size_t least) {
+    return size <= max_lane_size ? items : std::max(least, items * 64 / size / size / size);
+}
+
+std::size_t sample_step(const demo::Job& job) {
+    return job.count() / fewer_if_large(1000, job.operand(0).type.rows, 3) | 1;
+}
 
 double median(std::vector<double>& times) {
     const auto middle = times.begin() + static_cast<std::ptrdiff_t>(times.size() / 2);
@@ -29,11 +36,20 @@ void run_burst(const std::function<double()>& run, std::vector<double>& times) {
 }  // namespace
 
 demo::Job Problem::generate() const {
-    constexpr std::size_t distinct_items = 65521;
+    const std::size_t distinct_items = fewer_if_large(65521, size, 61);
     const demo::Sizes sizes =
         operation == "kalman_update" ? demo::Sizes{size, other} : demo::Sizes{other, size};
     return demo::generate_job(operation, scalar, sizes, std::min(count, distinct_items))
         .repeated(count);
+}
+
+std::vector<Problem> every_size(std::size_t count) {
+    std::vector<Problem> problems;
+    for (const char* operation : {"invert", "invert_multiply", "eigh", "svd"}) {
+        for (int size = 2; size <= max_size; ++size)
+            problems.push_back({operation, ScalarType::float32, size, count});
+    }
+    return problems;
 }
 
 Row make_row(const std::string& kind, const Problem& problem,
@@ -46,12 +62,19 @@ Row make_row(const std::string& kind, const Problem& problem,
 }
 
 Measurement race(const std::function<double()>& sprat, const std::vector<Contender>& peers) {
-    constexpr int rounds = 11;
+    constexpr int least_rounds = 3;
+    constexpr int most_rounds = 11;
+    const TimePoint end = Clock::now() + std::chrono::milliseconds(300);
     std::vector<double> sprat_times;
     std::vector<std::vector<double>> peer_times(peers.size());
-    for (int round = 0; round < rounds; ++round) {
+    double best_peer = std::numeric_limits<double>::infinity();
+    for (int round = 0; round < most_rounds && (round < least_rounds || Clock::now() < end); ++round) {
         run_burst(sprat, sprat_times);
-        for (std::size_t i = 0; i < peers.size(); ++i) run_burst(peers[i].run, peer_times[i]);
+        for (std::size_t i = 0; i < peers.size(); ++i) {
+            if (round > 0 && median(peer_times[i]) > 2 * best_peer) continue;
+            run_burst(peers[i].run, peer_times[i]);
+            best_peer = std::min(best_peer, median(peer_times[i]));
+        }
     }
     Measurement result{median(sprat_times), "", std::numeric_limits<double>::infinity()};
     for (std::size_t i = 0; i < peers.size(); ++i) {

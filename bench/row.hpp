@@ -26,6 +26,9 @@ struct Problem {
     demo::Job generate() const;
 };
 
+/// `invert`, `invert_multiply`, `eigh` and `svd` in float, at every size from 2 up.
+std::vector<Problem> every_size(std::size_t count);
+
 struct Row {
     std::string name;
     std::function<Measurement()> measure;

@@ -167,6 +167,29 @@ void VendorPeers::add_products_after_eigensolvers() {
     }
 }
 
+/// Through AᵀA, so less accurate, but the only batched routine over 32×32.
+template <class Scalar>
+void VendorPeers::add_approximate_svd(const std::vector<std::size_t>& results) {
+    const int n = size_;
+    const long long step = 1LL * n * n;
+    auto* const a = at<Scalar>(input_offset(0));
+    auto* const u = at<Scalar>(results[0]);
+    auto* const values = at<Scalar>(results[1]);
+    auto* const v = at<Scalar>(results[2]);
+    int length = 0;
+    require(pick<Scalar>(cusolverDnSgesvdaStridedBatched_bufferSize,
+                         cusolverDnDgesvdaStridedBatched_bufferSize)(
+        solver_.get(), CUSOLVER_EIG_MODE_VECTOR, n, n, n, a, n, step, values, n, u, n, step, v, n, step,
+        &length, count_));
+    auto* const work = scratch<Scalar>(length);
+    const auto by_gram = [=] {
+        require(pick<Scalar>(cusolverDnSgesvdaStridedBatched, cusolverDnDgesvdaStridedBatched)(
+            solver_.get(), CUSOLVER_EIG_MODE_VECTOR, n, n, n, a, n, step, values, n, u, n, step, v, n,
+            step, work, length, at<int>(results[3]), nullptr, count_));
+    };
+    routines_.push_back({"cuSOLVER gesvdaStridedBatched", by_gram, results});
+}
+
 /// The routine gives square factors.
 template <class Scalar>
 void VendorPeers::add_svd() {
@@ -183,6 +206,7 @@ void VendorPeers::add_svd() {
     auto* const values = at<Scalar>(results[1]);
     auto* const v = at<Scalar>(results[2]);
     int length = 0;
+    if (m > 32) return add_approximate_svd<Scalar>(results);
     require(pick<Scalar>(cusolverDnSgesvdjBatched_bufferSize, cusolverDnDgesvdjBatched_bufferSize)(
         solver_.get(), CUSOLVER_EIG_MODE_VECTOR, m, n, a, m, values, u, m, v, n, &length, settings,
         count_));
@@ -201,6 +225,8 @@ VendorPeers::VendorPeers(const demo::Job& job)
       count_(static_cast<int>(job.count())),
       array_bytes_(aligned(job.count() * job.operand(0).type.bytes())),
       info_bytes_(aligned(job.count() * sizeof(int))),
+      input_bytes_(input_forms(job.operation().name).size() * array_bytes_),
+      inputs_(demo::allocate_on_device(input_bytes_)),
       block_(demo::allocate_on_device(block_bytes())),
       stream_(pipeline::make_stream(0)) {
     cublasHandle_t blas = nullptr;
@@ -214,7 +240,11 @@ VendorPeers::VendorPeers(const demo::Job& job)
     solver_.reset(solver);
     require(cusolverDnSetStream(solver, stream()));
 
-    upload(job);
+    for (std::size_t i = 0; i * array_bytes_ < input_bytes_; ++i) {
+        demo::copy_bytes(inputs_.get() + i * array_bytes_, job.operand(i).data,
+                         job.count() * job.operand(i).type.bytes());
+    }
+    restore_inputs();
     const std::string_view operation = job.operation().name;
     const bool is_float = job.operand(0).type.scalar == ScalarType::float32;
     if (operation == "eigh") {
@@ -228,11 +258,11 @@ VendorPeers::VendorPeers(const demo::Job& job)
     } else {
         is_float ? add_solvers<float>(operation) : add_solvers<double>(operation);
     }
-    drop_routines_that_refuse(job);
+    drop_routines_that_refuse();
 }
 
 /// Some have limits on the size or the count.
-void VendorPeers::drop_routines_that_refuse(const demo::Job& job) {
+void VendorPeers::drop_routines_that_refuse() {
     const auto refuses = [&](const Routine& routine) {
         bool is_refused = false;
         try {
@@ -241,17 +271,18 @@ void VendorPeers::drop_routines_that_refuse(const demo::Job& job) {
             cudaGetLastError();
             is_refused = true;
         }
+        restore_inputs();
         cuda::check(cudaStreamSynchronize(stream()), "trying a peer");
-        upload(job);
         return is_refused;
     };
     routines_.erase(std::remove_if(routines_.begin(), routines_.end(), refuses), routines_.end());
     if (routines_.empty()) throw Error("cuBLAS and cuSOLVER refuse this problem");
 }
 
-void VendorPeers::upload(const demo::Job& job) const {
-    demo::copy_bytes(at<std::byte>(input_offset(0)), job.operand(0).data,
-                     job.count() * job.operand(0).type.bytes());
+void VendorPeers::restore_inputs() const {
+    cuda::check(cudaMemcpyAsync(at<std::byte>(input_offset(0)), inputs_.get(), input_bytes_,
+                                cudaMemcpyDeviceToDevice, stream()),
+                "copying");
 }
 
 void VendorPeers::download(const Routine& routine, const demo::Job& job) const {

@@ -30,8 +30,8 @@ public:
     /// matinvBatched twice, from A and back to it.
     void enqueue_two_inversions() const { two_inversions_(); }
 
-    /// Of A, which some routines destroy.
-    void upload(const demo::Job& job) const;
+    /// Enqueues a copy of the job's inputs, which some routines destroy.
+    void restore_inputs() const;
     void download(const Routine& routine, const demo::Job& job) const;
 
     std::byte* device_block() const { return block_.get(); }
@@ -48,7 +48,9 @@ private:
     void add_products_after_eigensolvers();
     template <class Scalar>
     void add_svd();
-    void drop_routines_that_refuse(const demo::Job& job);
+    template <class Scalar>
+    void add_approximate_svd(const std::vector<std::size_t>& results);
+    void drop_routines_that_refuse();
     template <class T>
     T* at(std::size_t offset) const {
         return reinterpret_cast<T*>(block_.get() + offset);
@@ -63,6 +65,8 @@ private:
     int count_;
     std::size_t array_bytes_;
     std::size_t info_bytes_;
+    std::size_t input_bytes_;
+    demo::DeviceMemory inputs_;
     demo::DeviceMemory block_;
     std::vector<demo::DeviceMemory> scratch_;
     pipeline::Stream stream_;

@@ -3,36 +3,52 @@
 #include <sprat/describe.hpp>
 
 #include "kernels/builtins.hpp"
+#include "kernels/teams.hpp"
 
 namespace sprat::builtins {
 namespace {
 
-template <class Part>
-void attach_kernels(Operation& operation, int index) {
-    operation.cpu[0] = cpu_kernels<Part, InstructionSet::baseline>(index);
+/// `on_cpu(set)` takes an `integral_constant`.
+template <class OnCpu, class OnGpu>
+void attach_kernels(Operation& operation, OnCpu on_cpu, [[maybe_unused]] OnGpu on_gpu) {
+    using Set = InstructionSet;
+    operation.cpu[0] = on_cpu(std::integral_constant<Set, Set::baseline>{});
 #if defined(__x86_64__)
     // These tables are themselves compiled for their instruction sets.
-    if (best_instruction_set() >= InstructionSet::avx2)
-        operation.cpu[1] = cpu_kernels<Part, InstructionSet::avx2>(index);
-    if (best_instruction_set() >= InstructionSet::avx512)
-        operation.cpu[2] = cpu_kernels<Part, InstructionSet::avx512>(index);
+    if (best_instruction_set() >= Set::avx2)
+        operation.cpu[1] = on_cpu(std::integral_constant<Set, Set::avx2>{});
+    if (best_instruction_set() >= Set::avx512)
+        operation.cpu[2] = on_cpu(std::integral_constant<Set, Set::avx512>{});
 #endif
 #if defined(SPRAT_WITH_CUDA)
-    operation.cuda = cuda_kernels<Part>(index);
+    operation.cuda = on_gpu(nullptr);
 #endif
+}
+
+template <class T>
+void attach_team_kernels(Operation& operation, Family family) {
+    const auto on_cpu = [=](auto set) {
+        CpuKernels kernels;
+        kernels.team = cpu_team_kernel<T, set()>(family);
+        return kernels;
+    };
+    attach_kernels(operation, on_cpu,
+                   [&](auto) { return cuda_team_kernels<T>(family, operation.team.size); });
 }
 
 template <class Part, class... Ops>
 void add_part(std::vector<Operation>& all, List<Ops...> /*unused*/) {
-    static_assert(((sizeof(Ops) == sizeof(ops::Parameters)) && ...),
+    static_assert(((sizeof(Ops) == parameter_bytes(Ops::builtin)) && ...),
                   "a kernel of one size reads the parameters of another");
     const std::array names{Ops::builtin...};
     const std::array operands{detail::kernel_operands(typename Ops::Signature{})...};
-    for (std::size_t index = 0; index < names.size(); ++index) {
+    for (int index = 0; index < static_cast<int>(names.size()); ++index) {
         Operation& operation = all.emplace_back();
         operation.name = names[index];
         operation.kernel_operands = operands[index];
-        attach_kernels<Part>(operation, static_cast<int>(index));
+        attach_kernels(
+            operation, [=](auto set) { return cpu_kernels<Part, set()>(index); },
+            [=](auto) { return cuda_kernels<Part>(index); });
     }
 }
 
@@ -48,6 +64,13 @@ std::vector<Operation> all_parts(List<Each...> /*unused*/) {
 const std::vector<Operation>& compiled() {
     static const auto* const all = new std::vector(all_parts(Parts{}));
     return *all;
+}
+
+void attach_team_kernels(Operation& operation, Family family) {
+    constexpr std::array<void (*)(Operation&, Family), 4> by_type{
+        attach_team_kernels<Float>, attach_team_kernels<Double>, attach_team_kernels<ComplexFloat>,
+        attach_team_kernels<ComplexDouble>};
+    by_type.at(static_cast<std::size_t>(operation.operands[0].type.scalar))(operation, family);
 }
 
 }  // namespace sprat::builtins

@@ -60,7 +60,7 @@ void set_map(Operation& operation, const Map& map) {
     if (operation.name != std::string_view("eigh_map"))
         throw Error(std::string(operation.name) + " takes no map");
     check_map(map, operation.operands[0].type);
-    std::memcpy(operation.parameters.data() + offsetof(ops::Parameters, map), &map, sizeof map);
+    std::memcpy(operation.parameters.data() + offsetof(ops::MapParameters, map), &map, sizeof map);
 }
 
 ArrayView block_of(ArrayView view, int row, int col, int height, int width) {

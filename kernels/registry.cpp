@@ -43,7 +43,7 @@ std::optional<Sizes> bind_sizes(const Form& form, const std::vector<ItemType>& i
         for (const std::size_t dimension : {0, 1}) {
             const char name = letter(form.operands[i], dimension);
             const int size = dimension == 0 ? inputs[i].rows : inputs[i].cols;
-            if (size < 1 || size > (name == 'c' ? max_columns : max_size) ||
+            if (size < 1 || size > max_size ||
                 sizes.emplace(name, size).first->second != size) {
                 return std::nullopt;
             }
@@ -53,31 +53,65 @@ std::optional<Sizes> bind_sizes(const Form& form, const std::vector<ItemType>& i
     return sizes;
 }
 
-/// The operation that `kernel` gives for these inputs, if they fit in it.
-std::optional<Operation> fit(const Form& form, const std::vector<ItemType>& inputs,
-                             const Sizes& sizes, const Operation& kernel) {
+/// The operands that the user sees, if `kernel` is of this operation and for the inputs' types.
+std::optional<std::vector<Operand>> operands_for(const Form& form, const std::vector<ItemType>& inputs,
+                                                 const Sizes& sizes, const Operation& kernel) {
     const bool is_superset = kernel.name == form.superset;
     if (!is_superset && kernel.name != std::string_view(form.name)) return std::nullopt;
-    Operation operation = kernel;
-    operation.name = form.name;
+    std::vector<Operand> operands;
     for (std::size_t i = 0; i < form.operands.size(); ++i) {
         const OperandForm& wanted = form.operands[i];
         const int place = is_superset ? form.places[i] : static_cast<int>(i);
-        KernelOperand& compiled = operation.kernel_operands[place];
-        compiled.has_unit_padding = wanted.has_unit_padding;
+        const KernelOperand& compiled = kernel.kernel_operands[place];
         const ItemType type{compiled.type.scalar, sizes.at(letter(wanted, 0)),
                             sizes.at(letter(wanted, 1))};
-        const bool by_column = letter(wanted, 1) == 'c' && type.cols > 1 && compiled.type.cols == 1;
-        if (type.rows > compiled.type.rows || (type.cols > compiled.type.cols && !by_column) ||
-            (i < inputs.size() && type != inputs[i])) {
+        if (i < inputs.size() && type != inputs[i]) return std::nullopt;
+        operands.push_back(
+            {wanted.name, compiled.role, type, static_cast<int>(wanted.shape.size()), place});
+    }
+    return operands;
+}
+
+/// The operation that `kernel` gives, if the operands fit in it.
+std::optional<Operation> fit(const Form& form, const std::vector<Operand>& operands,
+                             const Operation& kernel) {
+    Operation operation = kernel;
+    operation.operands = operands;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        Operand& operand = operation.operands[i];
+        KernelOperand& compiled = operation.kernel_operands[operand.place];
+        compiled.has_unit_padding = form.operands[i].has_unit_padding;
+        operand.by_column =
+            letter(form.operands[i], 1) == 'c' && operand.type.cols > 1 && compiled.type.cols == 1;
+        if (operand.type.rows > compiled.type.rows ||
+            (operand.type.cols > compiled.type.cols && !operand.by_column)) {
             return std::nullopt;
         }
-        if (by_column) operation.columns = type.cols;
-        operation.operands.push_back({wanted.name, compiled.role, type,
-                                      static_cast<int>(wanted.shape.size()), place, by_column});
+        if (operand.by_column) operation.columns = operand.type.cols;
     }
     return operation;
 }
+
+/// Teams take every size as it is.
+Operation for_teams(const Form& form, const std::vector<Operand>& operands) {
+    const cooperative::Plan plan = cooperative::plan_of(form.name);
+    Operation operation;
+    operation.operands = operands;
+    TeamCall& team = operation.team;
+    team.routine = plan.routine;
+    team.inputs = form.inputs;
+    team.tiles = team.near_tiles = plan.tiles;
+    for (Operand& operand : operation.operands) {
+        operand.place = team.operands++;
+        operation.kernel_operands.push_back({operand.role, operand.type});
+        team.complex_operands |= static_cast<int>(is_complex(operand.type.scalar)) << operand.place;
+        team.size = std::max<int>({team.size, operand.type.rows, operand.type.cols});
+    }
+    builtins::attach_team_kernels(operation, plan.family);
+    return operation;
+}
+
+bool has_teams(const Form& form) { return cooperative::plan_of(form.name).tiles > 0; }
 
 /// Padding and repeats both waste work in proportion to the bytes that the kernel handles.
 std::size_t cost(const Operation& operation) {
@@ -96,7 +130,6 @@ std::size_t cost(const Operation& operation) {
             types.push_back(type);
         }
     }
-    const bool has_columns = letter(wanted[wanted.size() - 1], 1) == 'c';
     throw Error(std::string(form.name) + " cannot take " +
                 joined(inputs, " with ", [](const ItemType& type) { return to_string(type); }) +
                 "; it takes " +
@@ -105,9 +138,8 @@ std::size_t cost(const Operation& operation) {
                            return std::string(operand.name) + " (" + letter(operand, 0) + "x" +
                                   letter(operand, 1) + ")";
                        }) +
-                " in sizes 1 to " + std::to_string(max_size) +
-                (has_columns ? " and with 1 to 64 columns c" : "") + ", as " +
-                joined(types, ", ", [](ScalarType type) { return to_string(type); }));
+                " in sizes 1 to " + std::to_string(has_teams(form) ? max_size : max_lane_size) + ", as " +
+joined(types, ", ", [](ScalarType type) { return to_string(type); }));
 }
 
 }  // namespace
@@ -128,14 +160,20 @@ Operation find_operation(std::string_view name, const std::vector<ItemType>& inp
     const std::optional<Sizes> sizes = bind_sizes(form, inputs);
     if (!sizes) refuse(form, inputs);
     std::optional<Operation> best;
+    std::vector<Operand> operands;
     for (const Operation& kernel : builtins::compiled()) {
-        std::optional<Operation> candidate = fit(form, inputs, *sizes, kernel);
+        const auto found = operands_for(form, inputs, *sizes, kernel);
+        if (!found) continue;
+        operands = *found;
+        std::optional<Operation> candidate = fit(form, operands, kernel);
         if (candidate && (!best || cost(*candidate) < cost(*best))) best = std::move(candidate);
     }
+    if (!best && !operands.empty() && has_teams(form)) best = for_teams(form, operands);
     if (!best) refuse(form, inputs);
-    const ops::Parameters parameters{inputs[0].rows, inputs[0].cols};
-    best->parameters.resize(sizeof parameters);
-    std::memcpy(best->parameters.data(), &parameters, sizeof parameters);
+    best->name = form.name;
+    const ops::MapParameters parameters{{inputs[0].rows, inputs[0].cols}};
+    best->parameters.resize(builtins::parameter_bytes(name));
+    std::memcpy(best->parameters.data(), &parameters, best->parameters.size());
     return *best;
 }
 

@@ -50,6 +50,20 @@ foreach(part UnrolledDouble UnrolledFloat CompactDouble CompactFloat MixedDouble
   endforeach()
 endforeach()
 
+# The types of kernels/teams.hpp.
+foreach(part ComplexDouble ComplexFloat Double Float)
+  if(SPRAT_CUDA)
+    sprat_add_kernels(cuda ${part} kernels/cuda/teams.cu)
+  endif()
+  foreach(name IN LISTS instruction_sets)
+    set(flags -DSPRAT_TABLE=${name} ${${name}_flags})
+    if(CMAKE_CXX_FLAGS MATCHES -fsanitize AND NOT name STREQUAL baseline)
+      list(APPEND flags -fno-sanitize=all -g0)
+    endif()
+    sprat_add_kernels(${name} ${part} kernels/cpu/teams.cpp ${flags})
+  endforeach()
+endforeach()
+
 if(SPRAT_CUDA)
   target_sources(sprat PRIVATE kernels/cuda/launch.cpp)
   target_link_libraries(sprat PRIVATE CUDA::cudart_static)

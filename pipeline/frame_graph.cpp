@@ -53,9 +53,10 @@ cudaKernelNodeParams FrameGraph::describe_node() {
     context_.tiles_per_block = grid.tiles_per_block;
     pointers_ = {&arguments_, &context_, parameters_.data()};
     cudaKernelNodeParams node{};
-    node.func = const_cast<void*>(cuda::kernel_for(operation_, arguments_));
+    node.func = const_cast<void*>(cuda::prepare_kernel(operation_, grid, arguments_));
     node.gridDim = dim3(static_cast<unsigned>(grid.blocks));
-    node.blockDim = dim3(cuda::block_threads);
+    node.blockDim = dim3(grid.threads);
+    node.sharedMemBytes = grid.shared_bytes;
     node.kernelParams = pointers_.data();
     return node;
 }

@@ -10,6 +10,7 @@ namespace sprat::demo {
 namespace {
 
 constexpr std::size_t frame_items_per_thread = 8192;
+constexpr std::size_t frame_bytes_per_thread = 8 << 20;
 
 void print_status_counts(Span<const Status> status) {
     std::array<std::size_t, status_count> counts{};
@@ -27,9 +28,13 @@ int run_command(const RunSettings& settings) {
     Job& job = loaded.job;
     settings.operation.configure(job.operation());
 
+    // One queue to the GPU is enough, and CUDA then starts in less than half the time.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);  // NOLINT(concurrency-mt-unsafe): no threads yet.
+    const std::size_t frame_items =
+        std::min(frame_items_per_thread, frame_bytes_per_thread / job.operand(0).type.bytes());
     PipelineOptions options;
-    options.capacity = std::clamp<std::size_t>(
-        job.count(), 1, frame_items_per_thread * std::clamp(settings.threads, 1, 16));
+    options.capacity =
+        std::clamp<std::size_t>(job.count(), 1, frame_items * std::clamp(settings.threads, 1, 16));
     options.backend = settings.backend;
     options.cpu_threads = settings.threads;
     options.deadline = PipelineOptions::max_deadline;

@@ -44,8 +44,8 @@ double worst_error(const Operation& operation, const std::vector<ArrayView>& ope
                    Span<const Status> status, std::size_t step) {
     const Contract& contract = contract_of(operation.name);
     const std::size_t inputs = input_forms(operation.name).size();
-    ops::Parameters parameters;
-    std::memcpy(&parameters, operation.parameters.data(), sizeof parameters);
+    ops::MapParameters parameters;
+    std::memcpy(static_cast<void*>(&parameters), operation.parameters.data(), operation.parameters.size());
     Item item = is_single(operands[0].type.scalar) ? empty_item<float>(parameters.map)
                                                    : empty_item<double>(parameters.map);
     item.outputs.resize(operands.size() - inputs);

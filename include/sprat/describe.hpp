@@ -50,9 +50,9 @@ Operation describe() {
 
 /// Throws `Error` for parameters that a built-in operation cannot take.
 template <class Op>
-void check_parameters(const Op& op, const Operation& operation) {
-    if constexpr (is_builtin<Op>) {
-        if (op.map.kind >= Map::Kind::floor) check_map(op.map, operation.operands[0].type);
+void check_parameters([[maybe_unused]] const Op& op, [[maybe_unused]] const Operation& operation) {
+    if constexpr (is_builtin<Op> && sizeof op == sizeof(ops::MapParameters)) {
+        check_map(op.map, operation.operands[0].type);
     }
 }
 

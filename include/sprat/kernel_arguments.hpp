@@ -1,6 +1,7 @@
 // What the library hands to kernels, its own and those compiled in a user's build.
 #pragma once
 
+#include <sprat/cooperative/routine.hpp>
 #include <sprat/signature.hpp>
 #include <sprat/view.hpp>
 
@@ -44,6 +45,21 @@ SPRAT_INLINE constexpr int column_major_place(int i) {
     return (i / parts % Item::cols * Item::rows + i / parts / Item::cols) * parts + i % parts;
 }
 
+/// For matrices over 8×8, which get a team of lanes or threads each: what the team is to do.
+struct TeamCall {
+    cooperative::Routine routine;
+    /// The operands that are read come first.
+    std::uint8_t inputs;
+    std::uint8_t operands;
+    /// A bit for each.
+    std::uint8_t complex_operands;
+    /// The most rows or columns in any operand; zero if the operation takes no teams.
+    std::uint8_t size;
+    std::uint8_t tiles;
+    /// How many of them are in the GPU's shared memory.
+    std::uint8_t near_tiles;
+};
+
 /// A GPU kernel takes only as many operands as it has.
 template <int Operands>
 struct ArgumentsFor {
@@ -52,6 +68,7 @@ struct ArgumentsFor {
     int columns;
     /// Whether `status` comes in with the items to leave out already marked.
     bool has_marks;
+    TeamCall team;
     Access operands[Operands];
 };
 
@@ -84,12 +101,20 @@ struct LaneBlock {
 /// Returns whether any item is not `ok`.
 using LaneKernel = bool (*)(const LaneBlock&);
 
+/// Computes the items [begin, end), and writes their statuses.
+using TeamKernel = void (*)(const KernelArguments&, const void* parameters, std::size_t begin,
+                            std::size_t end);
+
 /// Addresses of `__global__` functions; null unless nvcc compiled the operation.
 struct CudaKernels {
     const void* general = nullptr;
     /// May be null. It is quicker to start, but takes only whole batches of dense or column-major
     /// operands that are aligned to 16 bytes.
     const void* plain = nullptr;
+    /// For teams: the threads of one, and the shared memory for its vectors and for each tile.
+    int team_threads = 0;
+    int vector_bytes = 0;
+    int tile_bytes = 0;
 };
 
 struct CpuKernels {
@@ -102,6 +127,8 @@ struct CpuKernels {
     int compute_tile = 0;
     /// If not, every operand is staged.
     bool takes_dense = false;
+    /// For teams, instead of all the above.
+    TeamKernel team = nullptr;
 };
 
 }  // namespace sprat

@@ -62,16 +62,20 @@ struct Operation {
     std::vector<KernelOperand> kernel_operands;
     /// Of the operands that go by column.
     int columns = 1;
+    TeamCall team{};
     std::array<CpuKernels, instruction_set_count> cpu{};
     CudaKernels cuda;
 
     bool has(Role role) const;
+    bool takes_teams() const { return team.size > 0; }
     /// The doubles in all its sums.
     int sum_scalars() const;
 };
 
-inline constexpr int max_size = 8;
-inline constexpr int max_columns = 64;
+/// The most rows or columns in an operand of a built-in operation.
+inline constexpr int max_size = 64;
+/// Up to here a matrix fits in one lane or thread, as `eig` needs.
+inline constexpr int max_lane_size = 8;
 
 /// The built-in operation for the operands that it reads. Throws `Error`, listing what is
 /// supported, if none fits.
@@ -82,8 +86,7 @@ std::vector<std::string_view> operation_names();
 struct OperandForm {
     const char* name;
     /// A letter for each dimension: none for a number, one for a vector, two for a matrix. The
-    /// inputs fix their values. `m` and `n` are up to 8, `k` is the smaller of them, and `c` is up
-    /// to 64 columns.
+    /// inputs fix their values. `k` is the smaller of `m` and `n`, and `c` is the columns of B.
     std::string_view shape;
     bool has_unit_padding = false;
 };

@@ -14,7 +14,7 @@ namespace cpu {
 namespace {
 
 // Whole tiles for every lane width, and enough work to be worth a thread.
-constexpr std::size_t share_items = 128;
+constexpr std::size_t lane_share_items = 128;
 // Sums add up these chunks in order, however many threads there are.
 constexpr std::size_t sum_chunk_items = 2048;
 
@@ -63,6 +63,15 @@ ItemCounts drive_by_column(const Task& task) {
     return counts;
 }
 
+ItemCounts run_teams(const Task& task) {
+    task.kernels.team(task.arguments, task.parameters, task.begin, task.end);
+    ItemCounts counts;
+    std::for_each_n(task.status, task.end - task.begin, [&](Status status) {
+        if (status != Status::ok) ++(status == Status::skipped ? counts.skipped : counts.failed);
+    });
+    return counts;
+}
+
 /// Runs the part [begin, end) of a task on this thread.
 ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums = nullptr) {
     task.status += begin - task.begin;
@@ -70,6 +79,7 @@ ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums 
     task.end = end;
     task.sums = sums;
     const DefaultFloatingPoint mode;
+    if (task.operation.takes_teams()) return run_teams(task);
     if (task.arguments.columns == 1) return drive(task);
     return is_single(task.operation.operands[0].type.scalar) ? drive_by_column<float>(task)
                                                              : drive_by_column<double>(task);
@@ -77,6 +87,7 @@ ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums 
 
 // A parallel region always has the whole team: OpenMP would allocate a new one for another size.
 ItemCounts run_shared(const Task& task, int threads) {
+    const std::size_t share_items = task.operation.takes_teams() ? 2 : lane_share_items;
     const std::size_t shares = (task.end - task.begin + share_items - 1) / share_items;
     if (threads == 1 || shares <= 1) return run_part(task, task.begin, task.end);
     const std::size_t each = (shares + threads - 1) / threads * share_items;

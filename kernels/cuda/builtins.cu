@@ -2,12 +2,7 @@
 #include <sprat/cuda/kernel.cuh>
 
 #include "kernels/builtins.hpp"
-
-// nvcc registers this file's kernels in a function of this name. In a static library it would run
-// after the user's global constructors, too late for a global pipeline.
-#pragma nv_diag_suppress 114
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
-static void __sti____cudaRegisterAll() __attribute__((constructor(200)));
+#include "kernels/cuda/register_early.cuh"
 
 namespace sprat::builtins {
 namespace {

@@ -7,6 +7,9 @@ namespace sprat::cuda {
 /// The calling thread's GPU. Throws `CudaError` if this build or this machine has none.
 int current_device();
 
+/// Makes later launches take no more shared memory than a consumer GPU has. For tests.
+void limit_shared_memory(bool is_limited);
+
 inline bool has_gpu() {
     try {
         current_device();

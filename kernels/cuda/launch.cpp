@@ -2,6 +2,7 @@
 #include "kernels/cuda/launch.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
 #include <sprat/batch.hpp>
 
@@ -11,6 +12,18 @@
 namespace sprat {
 namespace cuda {
 namespace {
+
+/// More needs a request.
+constexpr int default_shared_bytes = (48 << 10) - cooperative::static_shared_bytes;
+std::atomic<bool> has_limited_shared_memory{false};
+
+int max_shared_bytes() {
+    int bytes = 0;
+    check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_device()),
+          "asking for the GPU's limits");
+    bytes -= cooperative::static_shared_bytes;
+    return has_limited_shared_memory ? std::min(bytes, cooperative::portable_shared_bytes) : bytes;
+}
 
 void require_reachable(const Operation& operation, const char* name, const void* data, int device) {
     cudaPointerAttributes attributes{};
@@ -52,12 +65,20 @@ int current_device() {
     return device;
 }
 
+void limit_shared_memory(bool is_limited) { has_limited_shared_memory = is_limited; }
+
 void require_kernels(const Operation& operation) {
     if (operation.cuda.general == nullptr)
         throw CudaError("the operation has no GPU kernel: it was not compiled by nvcc");
 }
 
-const void* kernel_for(const Operation& operation, const KernelArguments& arguments) {
+const void* prepare_kernel(const Operation& operation, const Grid& grid, KernelArguments& arguments) {
+    arguments.team.near_tiles = static_cast<std::uint8_t>(grid.near_tiles);
+    if (grid.shared_bytes > default_shared_bytes) {
+        check(cudaFuncSetAttribute(operation.cuda.general, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   max_shared_bytes()),
+              "asking for shared memory");
+    }
     const bool is_plain =
         arguments.columns == 1 && !arguments.has_marks &&
         std::all_of(arguments.operands, arguments.operands + operation.kernel_operands.size(),
@@ -70,7 +91,20 @@ const void* kernel_for(const Operation& operation, const KernelArguments& argume
 }
 
 Grid::Grid(const Operation& operation, std::size_t count) {
-    const std::size_t tile_items = block_threads / operation.columns;
+    std::size_t tile_items = block_threads / operation.columns;
+    if (operation.takes_teams()) {
+        const CudaKernels& kernel = operation.cuda;
+        const auto team_bytes = [&] { return kernel.vector_bytes + near_tiles * kernel.tile_bytes; };
+        near_tiles = operation.team.tiles;
+        if (team_bytes() > default_shared_bytes) {
+            const int limit = std::max(max_shared_bytes(), cooperative::portable_shared_bytes);
+            near_tiles = std::min(near_tiles, (limit - kernel.vector_bytes) / kernel.tile_bytes);
+        }
+        // Small blocks fill the multiprocessors evenly, but each costs 1 KB of shared memory.
+        threads = kernel.team_threads < 64 && team_bytes() * 64 / kernel.team_threads > 32 << 10 ? 32 : 64;
+        tile_items = threads / kernel.team_threads;
+        shared_bytes = static_cast<int>(tile_items) * team_bytes();
+    }
     blocks = (count + tile_items - 1) / tile_items;
     if (!operation.has(Role::sum)) return;
     blocks = std::max<std::size_t>(blocks, 1);
@@ -114,13 +148,14 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
     }
 
     KernelArguments arguments = make_arguments(operation, operands, status);
-    const void* const kernel = cuda::kernel_for(operation, arguments);
+    const void* const kernel = cuda::prepare_kernel(operation, grid, arguments);
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
     cudaLaunchConfig_t config{};
     config.gridDim = dim3(static_cast<unsigned>(grid.blocks));
-    config.blockDim = dim3(cuda::block_threads);
+    config.blockDim = dim3(grid.threads);
+    config.dynamicSmemBytes = grid.shared_bytes;
     config.stream = where.stream;
     config.attrs = &early;
     config.numAttrs = cuda::can_start_early(kernel) ? 1 : 0;

@@ -13,15 +13,20 @@ void check(cudaError_t result, const char* action);
 /// Throws `CudaError` if the operation was not compiled by nvcc.
 void require_kernels(const Operation& operation);
 
-/// The quickest kernel that takes these arguments.
-const void* kernel_for(const Operation& operation, const KernelArguments& arguments);
-
-/// How a batch is spread over blocks. An operation with sums gets one even for no items.
+/// How a batch is spread over blocks on the current GPU. An operation with sums gets one even for no
+/// items.
 struct Grid {
     std::size_t blocks;
+    int threads = block_threads;
     int tiles_per_block = 1;
+    int shared_bytes = 0;
+    /// For `TeamCall`.
+    int near_tiles = 0;
 
     Grid(const Operation& operation, std::size_t count);
 };
+
+/// The quickest kernel that takes these arguments, made ready for the grid.
+const void* prepare_kernel(const Operation& operation, const Grid& grid, KernelArguments& arguments);
 
 }  // namespace sprat::cuda

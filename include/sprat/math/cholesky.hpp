@@ -7,6 +7,10 @@
 namespace sprat {
 namespace math {
 
+/// Of a positive definite matrix that was scaled to about a unit diagonal.
+template <class T>
+constexpr ScalarOf<T> max_inverse_trace = 1 / (32 * Limits<T>::epsilon);
+
 template <class T, int N>
 class Cholesky {
 public:
@@ -99,7 +103,7 @@ private:
                 trace = add_real_product(column[i], column[i], trace);
             }
         }
-        return trace < Real(1 / (32 * Limits<T>::epsilon));
+        return trace < Real(max_inverse_trace<T>);
     }
 
     Matrix<T, N> factor_;

@@ -8,7 +8,7 @@ namespace sprat {
 /// A built-in function of the eigenvalues.
 struct Map {
     enum class Kind { sqrt, inverse_sqrt, log, exp, floor, floor_invert, replace };
-    static constexpr int max_spectrum = 8;
+    static constexpr int max_spectrum = 64;
 
     Kind kind = Kind::sqrt;
     double absolute_floor = 0;
@@ -52,44 +52,74 @@ SPRAT_INLINE MaskOf<T> is_clear_of_zero(const Matrix<T, N>& a, const Matrix<T, N
     return value > variance * Real(4 * size * Limits<T>::epsilon);
 }
 
-/// f(Λ) for a built-in map, over the first `size` values. Every lane takes the same branch.
+/// A built-in map, for one spectrum of `size` values. Every lane takes the same branch.
+template <class Real>
+class SpectrumMap {
+    using Kind = Map::Kind;
+
+public:
+    /// `largest` is max|λ|.
+    SPRAT_INLINE SpectrumMap(const Map& map, int size, Real largest)
+        : map_(map),
+          size_(size),
+          negligible_(largest * Real(4 * size * Limits<Real>::epsilon)),
+          floor_(max(literal<Real>(map.absolute_floor), largest * literal<Real>(map.relative_floor))) {}
+
+    SPRAT_INLINE void require_domain(Real lowest, Verdict<Real>& verdict) const {
+        if (map_.kind <= Kind::log)
+            verdict.require(lowest >= -negligible_, Status::not_positive_definite);
+        if (map_.kind == Kind::replace)
+            verdict.require(MaskOf<Real>(map_.spectrum_size == size_), Status::bad_index);
+    }
+
+    /// Whether a value of zero is `singular`, unless it `is_floored`.
+    SPRAT_INLINE bool needs_nonzero() const {
+        return map_.kind == Kind::inverse_sqrt || map_.kind == Kind::log ||
+               map_.kind == Kind::floor_invert;
+    }
+    SPRAT_INLINE MaskOf<Real> is_floored() const {
+        return MaskOf<Real>(map_.kind == Kind::floor_invert) && floor_ > Real(0);
+    }
+    SPRAT_INLINE Real negligible() const { return negligible_; }
+
+    /// `place` counts from the smallest value.
+    SPRAT_INLINE Real operator()(Real value, int place) const {
+        switch (map_.kind) {
+            case Kind::sqrt: return sqrt(max(value, Real(0)));
+            case Kind::inverse_sqrt: return reciprocal(sqrt(value));
+            case Kind::log: return log(value);
+            case Kind::exp: return exp(value);
+            case Kind::floor: return max(value, floor_);
+            case Kind::floor_invert: return reciprocal(max(value, floor_));
+            default: return literal<Real>(map_.spectrum[place]);
+        }
+    }
+
+private:
+    const Map& map_;
+    int size_;
+    Real negligible_;
+    Real floor_;
+};
+
+/// f(Λ) for a built-in map, over the first `size` values.
 template <class T, int N>
 SPRAT_INLINE Vector<RealOf<T>, N> map_values(const Matrix<T, N>& a,
                                              const Eigendecomposition<T, N>& parts, int size,
                                              const Map& map, Verdict<RealOf<T>>& verdict) {
-    static_assert(N <= Map::max_spectrum, "built-in maps are for matrices up to 8x8");
     using Real = RealOf<T>;
-    using Kind = Map::Kind;
-    const Real largest = largest_magnitude(parts.values);
-    const Real negligible = largest * Real(4 * size * Limits<T>::epsilon);
-    const bool has_floor = map.kind == Kind::floor || map.kind == Kind::floor_invert;
-    const Real floor =
-        max(literal<Real>(map.absolute_floor), largest * literal<Real>(map.relative_floor));
-    if (map.kind <= Kind::log)
-        verdict.require(parts.values[0] >= -negligible, Status::not_positive_definite);
-    if (map.kind == Kind::replace)
-        verdict.require(MaskOf<T>(map.spectrum_size == size), Status::bad_index);
-
+    const SpectrumMap<Real> f(map, size, largest_magnitude(parts.values));
+    f.require_domain(parts.values[0], verdict);
     Vector<Real, N> mapped = zeros<Real, N, 1>();
     SPRAT_UNROLL
     for (int k = 0; k < N; ++k) {
         if (k >= size) continue;
-        const Real value = has_floor ? max(parts.values[k], floor) : parts.values[k];
-        if (map.kind == Kind::inverse_sqrt || map.kind == Kind::log ||
-            map.kind == Kind::floor_invert) {
-            const MaskOf<T> is_floored = MaskOf<T>(has_floor) && floor > Real(0);
-            verdict.require(is_floored || is_clear_of_zero(a, parts.vectors, k, size, value),
-                            Status::singular);
+        if (f.needs_nonzero()) {
+            verdict.require(
+                f.is_floored() || is_clear_of_zero(a, parts.vectors, k, size, parts.values[k]),
+                Status::singular);
         }
-        switch (map.kind) {
-            case Kind::sqrt: mapped[k] = sqrt(max(value, Real(0))); break;
-            case Kind::inverse_sqrt: mapped[k] = reciprocal(sqrt(value)); break;
-            case Kind::log: mapped[k] = log(value); break;
-            case Kind::exp: mapped[k] = exp(value); break;
-            case Kind::floor: mapped[k] = value; break;
-            case Kind::floor_invert: mapped[k] = reciprocal(value); break;
-            case Kind::replace: mapped[k] = literal<Real>(map.spectrum[k]); break;
-        }
+        mapped[k] = f(parts.values[k], k);
     }
     return mapped;
 }

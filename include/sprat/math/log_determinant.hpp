@@ -16,35 +16,58 @@ struct LogDeterminant {
 
 namespace math {
 
+/// fraction·2^exponent, kept apart so that no product of pivots leaves the range.
+template <class T>
+class Determinant {
+public:
+    using Real = RealOf<T>;
+
+    SPRAT_INLINE explicit Determinant(Real parity) : fraction_(parity), exponent_(0) {}
+
+    /// By a pivot of a matrix that was scaled by 2^`scaling`.
+    SPRAT_INLINE void multiply(T pivot, Real scaling) {
+        fraction_ = fraction_ * pivot;
+        const Real scale = normalizer(rough_magnitude(fraction_));
+        fraction_ = fraction_ * scale;
+        exponent_ = exponent_ - binary_exponent(scale) - scaling;
+    }
+
+    SPRAT_INLINE T sign() const {
+        if constexpr (is_complex<T>) {
+            return fraction_ * reciprocal(size());
+        } else {
+            return copy_sign(T(1), fraction_);
+        }
+    }
+
+    SPRAT_INLINE Real log_abs() const {
+        return multiply_add(exponent_, literal<Real>(0.6931471805599453), log(size()));
+    }
+
+private:
+    SPRAT_INLINE Real size() const {
+        return is_complex<T> ? sqrt(squared_magnitude(fraction_)) : rough_magnitude(fraction_);
+    }
+
+    T fraction_;
+    Real exponent_;
+};
+
 template <class T, int N>
 SPRAT_INLINE LogDeterminant<T> log_determinant_by_lu(const Matrix<T, N>& a) {
-    using Real = RealOf<T>;
     auto verdict = check_inputs(a);
     const Equilibrated<T, N> balanced = equilibrate(a);
     const Lu<T, N> lu(balanced.matrix);
     verdict.require(is_regular(lu), Status::singular);
 
-    // det A = fraction·2^exponent, kept apart so that no product leaves the range.
-    T fraction(lu.parity());
-    Real exponent(0);
+    Determinant<T> product(lu.parity());
     SPRAT_UNROLL
     for (int k = 0; k < N; ++k) {
-        fraction = fraction * lu.pivot(k);
-        const Real scale = normalizer(rough_magnitude(fraction));
-        fraction = fraction * scale;
-        exponent = exponent - binary_exponent(scale) - binary_exponent(balanced.rows[k]) -
-                   binary_exponent(balanced.columns[k]);
+        product.multiply(lu.pivot(k),
+                         binary_exponent(balanced.rows[k]) + binary_exponent(balanced.columns[k]));
     }
-    const Real size = is_complex<T> ? sqrt(squared_magnitude(fraction)) : rough_magnitude(fraction);
-    Vector<T, 1> sign;
-    if constexpr (is_complex<T>) {
-        sign[0] = fraction * reciprocal(size);
-    } else {
-        sign[0] = copy_sign(T(1), fraction);
-    }
-    const Vector<Real, 1> log_abs{
-        {multiply_add(exponent, literal<Real>(0.6931471805599453), log(size))}};
-    return {verdict.or_nan(sign)[0], verdict.or_nan(log_abs)[0], verdict.status()};
+    return {verdict.or_nan(Vector<T, 1>{{product.sign()}})[0],
+            verdict.or_nan(Vector<RealOf<T>, 1>{{product.log_abs()}})[0], verdict.status()};
 }
 
 }  // namespace math

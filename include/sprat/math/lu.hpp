@@ -154,11 +154,14 @@ SPRAT_INLINE MaskOf<T> is_clearly_regular(const Matrix<T, N>& a, const Lu<T, N>&
     return lu.squared_inverse_bound() * squared_norm(a) < RealOf<T>(limit * limit);
 }
 
+template <class T>
+constexpr ScalarOf<T> max_determinant_sensitivity =
+    (is_complex<T> ? 0.04F : 0.125F) / Limits<T>::epsilon;
+
 /// Whether rounding cannot account for the determinant of these factors.
 template <class T, int N>
 SPRAT_INLINE MaskOf<T> is_regular(const Lu<T, N>& lu) {
-    constexpr ScalarOf<T> limit = (is_complex<T> ? 0.04F : 0.125F) / Limits<T>::epsilon;
-    return lu.determinant_sensitivity() < RealOf<T>(limit);
+    return lu.determinant_sensitivity() < RealOf<T>(max_determinant_sensitivity<T>);
 }
 
 }  // namespace sprat::math

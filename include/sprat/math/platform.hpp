@@ -107,6 +107,7 @@ struct ScalarLimits<float> {
     static constexpr float huge = 0x1p126F;        ///< 1 / tiny.
     static constexpr float square_safe = 0x1p60F;  ///< Sums of squares up to here stay finite.
     static constexpr float cube_safe = 0x1p30F;    ///< The square root of `square_safe`.
+    static constexpr float infinity = __builtin_huge_valf();
     static constexpr float nan = __builtin_nanf("");
 };
 
@@ -120,6 +121,7 @@ struct ScalarLimits<double> {
     static constexpr double huge = 0x1p1022;
     static constexpr double square_safe = 0x1p500;
     static constexpr double cube_safe = 0x1p250;
+    static constexpr double infinity = __builtin_huge_val();
     static constexpr double nan = __builtin_nan("");
 };
 
@@ -185,6 +187,14 @@ SPRAT_INLINE float inverse_power_of_two(float x) {
 SPRAT_INLINE double inverse_power_of_two(double x) {
     constexpr auto mask = Limits<double>::exponent_bits;
     return bit_cast<double>((mask & (mask - 1)) - (bit_cast<Limits<double>::Bits>(x) & mask));
+}
+
+/// A power of two near 1/√x, for a positive, normal float or double.
+template <class Scalar>
+SPRAT_INLINE Scalar inverse_root_power_of_two(Scalar x) {
+    constexpr auto mask = Limits<Scalar>::exponent_bits;
+    constexpr auto bias = mask >> 1 & mask;
+    return bit_cast<Scalar>((bias + bias / 2 - bit_cast<typename Limits<Scalar>::Bits>(x) / 2) & mask);
 }
 
 /// ⌊log₂|x|⌋, for normal x.

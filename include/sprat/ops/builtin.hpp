@@ -10,6 +10,11 @@ namespace sprat::ops {
 struct Parameters {
     int rows = 0;
     int cols = 0;
+};
+
+/// Those of `eigh_map`.
+struct MapParameters {
+    Parameters sizes;
     Map map{};
 };
 

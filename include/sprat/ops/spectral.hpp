@@ -97,12 +97,14 @@ struct EighMap<Element, N, Map> : Spectral<EighMap<Element, N>, Element, N> {
     static constexpr const char* builtin = "eigh_map";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Matrix<Element, N>>>;
 
-    SPRAT_INLINE explicit EighMap(const Map& f = {}) { this->map = f; }
+    Map map;
+
+    SPRAT_INLINE explicit EighMap(const Map& f = {}) : map(f) {}
 
     template <class T>
     SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& a,
                              Matrix<T, N>& x) const {
-        return store(math::apply_map(a, parts, this->rows, this->map), x);
+        return store(math::apply_map(a, parts, this->rows, map), x);
     }
 };
 

@@ -50,6 +50,9 @@ struct Registers<float> {
     using Real = float __attribute__((vector_size(SPRAT_REGISTER_BYTES)));
     using Integers = Integer __attribute__((vector_size(SPRAT_REGISTER_BYTES)));
     using Bytes = std::uint8_t __attribute__((vector_size(SPRAT_REGISTER_BYTES / 4)));
+    struct __attribute__((packed)) Unaligned {
+        Real value;
+    };
 };
 
 template <>
@@ -58,6 +61,9 @@ struct Registers<double> {
     using Real = double __attribute__((vector_size(SPRAT_REGISTER_BYTES)));
     using Integers = Integer __attribute__((vector_size(SPRAT_REGISTER_BYTES)));
     using Bytes = std::uint8_t __attribute__((vector_size(SPRAT_REGISTER_BYTES / 8)));
+    struct __attribute__((packed)) Unaligned {
+        Real value;
+    };
 };
 
 template <class Scalar>
@@ -167,6 +173,21 @@ SPRAT_HOST_INLINE Register<double> register_widen(Register<Scalar> x) {
         return Register<double>{x[0], x[1]} + Register<double>{x[2], x[3]};
 #endif
     }
+}
+
+/// Copies fewer scalars than a register has, and touches no others.
+template <class Scalar>
+SPRAT_HOST_INLINE void register_copy_first(Scalar* to, const Scalar* from, int count) {
+#if SPRAT_REGISTER_BYTES == 64
+    const auto mask = static_cast<__mmask16>((1U << (count * sizeof(Scalar) / 4)) - 1);
+    _mm512_mask_storeu_epi32(to, mask, _mm512_maskz_loadu_epi32(mask, from));
+#else
+    SPRAT_UNROLL_INNER
+    for (int piece = register_width<Scalar> / 2; piece > 0; piece /= 2) {
+        const int done = count & -(2 * piece);
+        if ((count & piece) != 0) __builtin_memcpy(to + done, from + done, piece * sizeof(Scalar));
+    }
+#endif
 }
 
 /// Bit i is set where lane i of a comparison's result is true.

@@ -35,18 +35,20 @@ __device__ __forceinline__ bool await_inputs(const LaunchContext& context) {
     return __syncthreads_and(arrived) != 0;
 }
 
-/// Tells the host that this block's results are in its memory, and sums the threads' tallies.
+/// Tells the host that this block's results are in its memory. It must follow a barrier, which puts
+/// every thread's stores before thread 0's release.
+__device__ __forceinline__ void publish(BlockReport& report, std::uint32_t tally) {
+    if (threadIdx.x == 0)
+        HostWord(report.word).store(BlockReport::done + tally, ::cuda::memory_order_release);
+}
+
+/// Publishes the sum of the threads' tallies, in a frame.
 __device__ __forceinline__ void report_to_host(BlockReport* reports, unsigned place,
                                                std::uint32_t tally) {
     if (reports == nullptr) return;
     using Reduce = cub::BlockReduce<std::uint32_t, block_threads>;
     __shared__ typename Reduce::TempStorage scratch;
-    // The barrier in the sum puts every thread's stores before thread 0's release.
-    const std::uint32_t total = Reduce(scratch).Sum(tally);
-    if (threadIdx.x == 0) {
-        HostWord(reports[place].word)
-            .store(BlockReport::done + total, ::cuda::memory_order_release);
-    }
+    publish(reports[place], Reduce(scratch).Sum(tally));
 }
 
 }  // namespace sprat::cuda

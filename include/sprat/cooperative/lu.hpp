@@ -1,0 +1,304 @@
+// ADΠ = LU, where D scales the columns and Π exchanges them, so that the search for a pivot runs
+// along the lanes. U has a unit diagonal and no larger entry.
+#pragma once
+
+#include <sprat/cooperative/product.hpp>
+#include <sprat/math/log_determinant.hpp>
+
+namespace sprat::cooperative {
+
+/// Takes tiles 0 and 1, both vectors, both indices and the reals up to 3.
+template <class T, class Team>
+class Lu {
+public:
+    using Real = RealOf<T>;
+
+    SPRAT_INLINE Lu(const Workspace<T, Team>& work, int size) : work_(work), size_(size) {}
+
+    /// Leaves (LU)⁻¹ in `columns()`, which is how it knows whether A is singular.
+    SPRAT_INLINE Status factor(const Stored<Real>& a) {
+        SPRAT_ROLLED
+        for (int attempt = 0;; ++attempt) {
+            load(work_.team, a, columns(), row_places_);
+            const Real squared_norm = scale_columns();
+            if (!(squared_norm < Limits<T>::infinity)) return Status::non_finite;
+            if (!eliminate()) return Status::singular;
+            if (weigh_rows() <= squared_norm * Real(size_ * size_)) break;
+            // Partial pivoting can double a row at every step. Such a row must go first instead.
+            if (attempt == max_attempts) return Status::not_converged;
+            sort(work_.team, row_weights(), size_, size_, work_.reals(2), work_.indices(1),
+                 work_.indices(0));
+            row_places_ = {work_.indices(1)};
+        }
+        set_identity();
+        solve(size_);
+        return is_clearly_regular() || is_regular() ? Status::ok : Status::singular;
+    }
+
+    /// After `factor`: the right sides, and then the solution.
+    SPRAT_INLINE Tile<T, Team> columns() const { return work_.template tile<0>(); }
+    /// Where each row of a right side belongs.
+    SPRAT_INLINE RowMap row_places() const { return row_places_; }
+
+    SPRAT_TEAM_STEP void solve(int cols) const {
+        const auto f = factors();
+        const auto x = columns();
+        const auto inverses = inverse_pivots();
+        work_.team.for_many_lanes(0, cols, [=, size = size_](const auto& at) {
+            substitute<Triangle::lower, As::is>(
+                at, f, size, x, [&](int row, auto entry) { return entry * at.spread(inverses[row]); });
+            substitute<Triangle::upper, As::is>(at, f, size, x, [](int, auto entry) { return entry; });
+        });
+    }
+
+    /// Stores DΠ times the solution. `scale(at, entry, factor)` applies D.
+    template <class Scale>
+    SPRAT_TEAM_STEP Status store_solution(const Stored<Real>& target, Scale scale) const {
+        const auto x = columns();
+        const auto factors = work_.reals(2);
+        const auto scales = column_scales();
+        const int* const pivots = work_.indices(0);
+        int* const step_of = work_.indices(1);
+        work_.team.for_each(padded(size_), [=, size = size_](int k) {
+            factors.set(k, k < size ? scales[pivots[k]] : 0);
+            if (k < size) step_of[pivots[k]] = k;
+        });
+        const Real largest = work_.team.max(0, target.cols(), [=, size = size_](const auto& at) {
+            Largest<decltype(at.spread(Real()))> result;
+            change_rows(at, x, 0, padded(size), [&](int row, auto entry) {
+                entry = scale(at, entry, at.spread(factors[row]));
+                result.include(entry);
+                return entry;
+            });
+            return result.value();
+        });
+        if (!(largest < Limits<T>::infinity)) return Status::overflow;
+        work_.team.store(x, target, {step_of});
+        return Status::ok;
+    }
+
+    SPRAT_INLINE math::Determinant<T> determinant() const {
+        math::Determinant<T> product(parity({work_.indices(0)}) * parity(row_places_));
+        SPRAT_ROLLED
+        for (int k = 0; k < size_; ++k)
+            product.multiply(factors()[k][k], math::binary_exponent(column_scales()[k]));
+        return product;
+    }
+
+private:
+    static constexpr int max_attempts = 8;
+
+    SPRAT_INLINE Tile<T, Team> factors() const { return work_.template tile<1>(); }
+    SPRAT_INLINE Line<T, Team> inverse_pivots() const { return work_.vector(0); }
+    SPRAT_INLINE Line<Real, Team> column_scales() const { return work_.reals(0); }
+    /// For each row of A, minus the squared norm of its row of L.
+    SPRAT_INLINE Line<Real, Team> row_weights() const { return work_.reals(1); }
+
+    SPRAT_INLINE Real parity(RowMap permutation) const {
+        std::uint64_t seen = 0;
+        std::uint64_t inversions = 0;
+        SPRAT_ROLLED
+        for (int k = 0; k < size_; ++k) {
+            inversions ^= seen >> permutation[k];
+            seen |= std::uint64_t{1} << permutation[k];
+        }
+        return has_odd_parity(inversions) ? -1 : 1;
+    }
+
+    /// As `math::equilibrate` scales rows. Returns the squared norm of the result.
+    SPRAT_TEAM_STEP Real scale_columns() const {
+        const Team& team = work_.team;
+        const auto m = columns();
+        const auto scales = column_scales();
+        const auto units = work_.reals(2);
+        const auto row_units = work_.reals(3);
+        const int size = size_;
+        const int end = padded(size);
+        team.for_each(end, [=, places = row_places_](int i) {
+            const int row = i < size ? places[i] : i;
+            const Real unit = sqrt(rough_magnitude(m[row][i]));
+            units.set(i, unit);
+            row_units.set(row, unit);
+        });
+        const Real largest_unit = team.max(0, size, [=](const auto& at) { return at.load(units); });
+        const bool is_like_covariance = team.bits(0, size, [=](const auto& at) {
+            const auto unit = at.load(units) * at.spread(Real(2));
+            auto largest = at.spread(Real(0));
+            auto excess = largest;
+            for_rows(0, end, [&](int row) {
+                const auto entry = rough_magnitude(at.load(m[row]));
+                largest = max(largest, entry);
+                excess = max(excess, multiply_add(-unit, at.spread(row_units[row]), entry));
+            });
+            at.store(scales, largest);
+            return excess > at.spread(Real(0));
+        }) == 0;
+        return team.sum(0, size, [=](const auto& at) {
+            const auto scale = normalizer(
+                is_like_covariance ? at.load(units) * at.spread(largest_unit) : at.load(scales));
+            at.store(scales, scale);
+            auto sum = at.spread(Real(0));
+            change_rows(at, m, 0, end, [&](int, auto entry) {
+                entry = entry * scale;
+                sum = add_real_product(entry, entry, sum);
+                return entry;
+            });
+            return sum;
+        });
+    }
+
+    /// Four rows at a time. Columns stay where they are, and one that has had its pivot is exactly
+    /// zero below it. Returns false at a pivot of zero.
+    SPRAT_TEAM_STEP bool eliminate() const {
+        const Team& team = work_.team;
+        const auto m = columns();
+        const auto f = factors();
+        const int end = padded(size_);
+        SPRAT_ROLLED
+        for (int first = 0; first < end; first += 4) {
+            // Padding takes its pivots from a column of zeros.
+            Quad<int> pivots{size_, size_, size_, size_};
+            Quad<T> inverses = zeros<T, 4, 1>();
+            Matrix<T, 4> lower = zeros<T, 4>();
+            SPRAT_UNROLL_INNER
+            for (int j = 0; j < 4; ++j) {
+                if (first + j >= size_) break;
+                const int pivot = pivots[j] = team.argmax(0, end, [=](const auto& at) {
+                    return rough_magnitude(at.load(m[first + j]));
+                });
+                SPRAT_UNROLL_INNER
+                for (int i = j; i < 4; ++i) lower(i, j) = m[first + i][pivot];
+                if (!(rough_magnitude(lower(j, j)) >= Limits<T>::tiny)) return false;
+                inverses[j] = reciprocal_of_any(lower(j, j));
+                team.for_lanes(0, end, [&](const auto& at) {
+                    auto rows = load_rows(at, m, first);
+                    rows[j] = select(at.is(pivot), at.spread(T(1)), rows[j] * at.spread(inverses[j]));
+                    at.store(m[first + j], rows[j]);
+                    SPRAT_UNROLL_INNER
+                    for (int i = j + 1; i < 4; ++i)
+                        at.store(m[first + i], multiply_add(at.spread(lower(i, j)), -rows[j], rows[i]));
+                });
+            }
+            gather_columns(first, pivots);
+            team.once([&] {
+                inverse_pivots().set_quad(first, inverses);
+                SPRAT_UNROLL_INNER
+                for (int i = 0; i < 16; ++i) {
+                    if (i % 4 <= i / 4) f[first + i / 4].set(first + i % 4, lower[i]);
+                    if (i < 4) work_.indices(0)[first + i] = pivots[i];
+                }
+            });
+            team.for_many_lanes(0, end, [=](const auto& at) {
+                const auto upper = load_rows(at, m, first);
+                SPRAT_ROLLED
+                for (int row = first + 4; row < end; row += 4) {
+                    auto rows = load_rows(at, m, row);
+                    const Matrix<T, 4> block = block_at<As::is>(f, row, first);
+                    SPRAT_UNROLL_INNER
+                    for (int i = 0; i < 16; ++i)
+                        rows[i / 4] = multiply_add(at.spread(block[i]), -upper[i % 4], rows[i / 4]);
+                    store_rows(at, m, row, rows);
+                }
+            });
+        }
+        return true;
+    }
+
+    /// Four columns of the factors. L comes from the same operations that then clear these columns.
+    SPRAT_INLINE void gather_columns(int first, const Quad<int>& pivots) const {
+        const auto m = columns();
+        const auto f = factors();
+        Matrix<T, 4> upper;
+        SPRAT_UNROLL_INNER
+        for (int i = 0; i < 16; ++i) upper[i] = i / 4 < i % 4 ? m[first + i / 4][pivots[i % 4]] : T(0);
+        work_.team.for_each(padded(size_), [&](int row) {
+            Quad<T> entries;
+            SPRAT_UNROLL_INNER
+            for (int j = 0; j < 4; ++j) entries[j] = m[row][pivots[j]];
+            if (row >= first + 4) {
+                SPRAT_UNROLL_INNER
+                for (int i = 0; i < 16; ++i) {
+                    if (i / 4 < i % 4)
+                        entries[i % 4] = multiply_add(entries[i / 4], -upper[i], entries[i % 4]);
+                }
+            }
+            f[row].set_quad(first, entries);
+        });
+    }
+
+    SPRAT_INLINE static T reciprocal_of_any(T x) {
+        if constexpr (is_complex<T>) {
+            const Real scale = normalizer(rough_magnitude(x));
+            return reciprocal(x * scale) * scale;
+        } else {
+            return reciprocal(x);
+        }
+    }
+
+    /// Returns the squared norm of L.
+    SPRAT_TEAM_STEP Real weigh_rows() const {
+        const auto f = factors();
+        const auto weights = row_weights();
+        work_.team.for_each(size_, [=, places = row_places_](int i) {
+            const int row = places[i];
+            Quad<Real> sums = zeros<Real, 4, 1>();
+            SPRAT_ROLLED
+            for (int first = 0; first <= row; first += 4) {
+                SPRAT_UNROLL_INNER
+                for (int j = 0; j < 4; ++j) {
+                    const T entry = select(first + j <= row, f[row].quad(first)[j], T(0));
+                    sums[j] = add_real_product(entry, entry, sums[j]);
+                }
+            }
+            weights.set(i, -((sums[0] + sums[1]) + (sums[2] + sums[3])));
+        });
+        return -work_.team.sum(0, size_, [=](const auto& at) { return at.load(weights); });
+    }
+
+    SPRAT_TEAM_STEP void set_identity() const {
+        const auto x = columns();
+        work_.team.for_lanes(0, padded(size_), [=, size = size_, places = row_places_](const auto& at) {
+            for_rows(0, padded(size), [&](int row) {
+                at.store(x[row < size ? places[row] : row], unit_entry<T>(at, row < size ? row : -1));
+            });
+        });
+    }
+
+    /// Rounding changes row i by about ε‖Lᵢ‖, and column i of the inverse magnifies that.
+    SPRAT_TEAM_STEP bool is_clearly_regular() const {
+        const auto x = columns();
+        const auto weights = row_weights();
+        const Real squared_condition = work_.team.sum(0, size_, [=, size = size_](const auto& at) {
+            return squared_column_norm(at, x, size) * max(-at.load(weights), at.spread(Limits<T>::tiny));
+        });
+        constexpr Real limit = 0.1 / Limits<T>::epsilon;
+        return squared_condition * Real(size_) < limit * limit;
+    }
+
+    /// The test of `math::is_regular`, which no scaling misleads.
+    SPRAT_TEAM_STEP bool is_regular() const {
+        const auto f = factors();
+        const auto x = columns();
+        const auto sums = work_.reals(2);
+        work_.team.for_each(size_, [=, size = size_, places = row_places_](int i) {
+            const int row = places[i];
+            Real sum = 0;
+            SPRAT_ROLLED
+            for (int k = 0; k <= row; ++k) {
+                Real reach = rough_magnitude(x[k][i]);
+                for (int j = k + 1; j < size; ++j)
+                    reach = multiply_add(rough_magnitude(f[k][j]), rough_magnitude(x[j][i]), reach);
+                sum = multiply_add(rough_magnitude(f[row][k]), reach, sum);
+            }
+            sums.set(i, sum);
+        });
+        return work_.team.sum(0, size_, [=](const auto& at) { return at.load(sums); }) <
+               math::max_determinant_sensitivity<T>;
+    }
+
+    const Workspace<T, Team>& work_;
+    int size_;
+    RowMap row_places_;
+};
+
+}  // namespace sprat::cooperative

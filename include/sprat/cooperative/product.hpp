@@ -1,0 +1,158 @@
+// Products and triangular solves. Each lane computes its own column of the result, four rows at a
+// time, from coefficients that all lanes share.
+#pragma once
+
+#include <sprat/cooperative/elementwise.hpp>
+
+namespace sprat::cooperative {
+
+/// How a tile of coefficients is read.
+enum class As { is, adjoint };
+
+/// The 4×4 block at (row, col) of C or of Cᴴ.
+template <As Form, class T, class Team>
+SPRAT_INLINE Matrix<T, 4> block_at(Tile<T, Team> c, int row, int col) {
+    Matrix<T, 4> block;
+    SPRAT_UNROLL_INNER
+    for (int i = 0; i < 16; ++i) {
+        block[i] = Form == As::is ? c[row + i / 4].quad(col)[i % 4]
+                                  : conjugate(c[col + i % 4].quad(row)[i / 4]);
+    }
+    return block;
+}
+
+/// sums[i] += Σ C(row + i, k)·x(k), for k from `begin` to `end`.
+template <As Form, class At, class T, class Team, class Source, class Value>
+SPRAT_INLINE void accumulate(const At& at, Tile<T, Team> c, int row, int begin, int end, Source x,
+                             Quad<Value>& sums) {
+    SPRAT_ROLLED
+    for (int k = begin; k < end; k += 4) {
+        const Matrix<T, 4> block = block_at<Form>(c, row, k);
+        SPRAT_UNROLL_INNER
+        for (int j = 0; j < 4; ++j) {
+            const Value factor = x(k + j);
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < 4; ++i)
+                sums[i] = multiply_add(at.spread(block(i, j)), factor, sums[i]);
+        }
+    }
+}
+
+template <class At, class T, class Team>
+SPRAT_INLINE auto load_rows(const At& at, Tile<T, Team> m, int first) {
+    return Quad<decltype(at.spread(T()))>{at.load(m[first]), at.load(m[first + 1]),
+                                          at.load(m[first + 2]), at.load(m[first + 3])};
+}
+
+template <class At, class T, class Team, class Value>
+SPRAT_INLINE void store_rows(const At& at, Tile<T, Team> m, int first, const Quad<Value>& rows) {
+    SPRAT_UNROLL_INNER
+    for (int i = 0; i < 4; ++i) at.store(m[first + i], rows[i]);
+}
+
+struct Shape {
+    int rows;
+    int inner;
+    int cols;
+};
+
+/// The product of C and the matrix that `x(at, row)` gives, handed to `take(at, row, entry)`.
+template <As Form, class T, class Team, class Source, class Take>
+SPRAT_TEAM_STEP void multiply_with(const Team& team, Shape shape, Tile<T, Team> c, Source x,
+                                   Take take) {
+    team.for_many_lanes(0, padded(shape.cols), [=](const auto& at) {
+        SPRAT_ROLLED
+        for (int row = 0; row < shape.rows; row += 4) {
+            const auto zero = at.spread(T(0));
+            Quad<decltype(at.spread(T()))> sums{zero, zero, zero, zero};
+            accumulate<Form>(
+                at, c, row, 0, shape.inner, [&](int k) { return x(at, k); }, sums);
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < 4; ++i) take(at, row + i, sums[i]);
+        }
+    });
+}
+
+/// Y = CX, or Y += CX.
+template <As Form, class T, class Team>
+SPRAT_INLINE void multiply(const Team& team, Shape shape, Tile<T, Team> c, Tile<T, Team> x,
+                           Tile<T, Team> y, bool adds = false) {
+    multiply_with<Form>(
+        team, shape, c, [=](const auto& at, int k) { return at.load(x[k]); },
+        [=](const auto& at, int row, auto entry) {
+            if (adds) entry = entry + at.load(y[row]);
+            at.store(y[row], entry);
+        });
+}
+
+/// Y = Cᴴ·diag(weights)·X. The weights are zero in the padding.
+template <class T, class Team, class Weight>
+SPRAT_INLINE void multiply_weighted(const Team& team, Shape shape, Tile<T, Team> c,
+                                    Line<Weight, Team> weights, Tile<T, Team> x, Tile<T, Team> y) {
+    multiply_with<As::adjoint>(
+        team, shape, c, [=](const auto& at, int k) { return at.load(x[k]) * at.spread(weights[k]); },
+        [=](const auto& at, int row, auto entry) { at.store(y[row], entry); });
+}
+
+/// A lane's entry of vᴴM, over the rows from `begin` to `end`. v is zero in the rest of their quads.
+template <class At, class T, class Team>
+SPRAT_INLINE auto combine_rows(const At& at, Line<T, Team> v, Tile<T, Team> m, int begin, int end) {
+    const auto zero = at.spread(T(0));
+    Quad<decltype(at.spread(T()))> sums{zero, zero, zero, zero};
+#if defined(__CUDA_ARCH__)
+#pragma unroll 2
+#endif
+    for (int first = begin & ~3; first < end; first += 4) {
+        const Quad<T> factors = v.quad(first);
+        SPRAT_UNROLL_INNER
+        for (int i = 0; i < 4; ++i)
+            sums[i] = multiply_add(at.spread(conjugate(factors[i])), at.load(m[first + i]), sums[i]);
+    }
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+/// Σ aᵢbᵢ, over the quads that hold the entries from `begin` to `end`.
+template <class T, class Team>
+SPRAT_INLINE T sum_of_products(Line<T, Team> a, Line<T, Team> b, int begin, int end) {
+    Quad<T> sums{T(0), T(0), T(0), T(0)};
+    SPRAT_ROLLED
+    for (int first = begin & ~3; first < end; first += 4) {
+        SPRAT_UNROLL_INNER
+        for (int i = 0; i < 4; ++i)
+            sums[i] = multiply_add(a.quad(first)[i], b.quad(first)[i], sums[i]);
+    }
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+enum class Triangle { lower, upper };
+
+/// Replaces a lane's column of X by F⁻¹X, where F is one triangle of C or of Cᴴ.
+/// `divide(row, entry)` divides by its diagonal.
+template <Triangle Side, As Form, class At, class T, class Team, class Divide>
+SPRAT_INLINE void substitute(const At& at, Tile<T, Team> c, int size, Tile<T, Team> x,
+                             Divide divide) {
+    constexpr bool is_lower = Side == Triangle::lower;
+    const int end = padded(size);
+    SPRAT_ROLLED
+    for (int done = 0; done < end; done += 4) {
+        const int row = is_lower ? done : end - 4 - done;
+        auto rows = load_rows(at, x, row);
+        accumulate<Form>(
+            at, c, row, is_lower ? 0 : row + 4, is_lower ? row : end,
+            [&](int k) { return -at.load(x[k]); }, rows);
+        const Matrix<T, 4> block = block_at<Form>(c, row, row);
+        SPRAT_UNROLL_INNER
+        for (int step = 0; step < 4; ++step) {
+            const int j = is_lower ? step : 3 - step;
+            rows[j] = divide(row + j, rows[j]);
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < 4; ++i) {
+                if (is_lower ? i > j : i < j)
+                    rows[i] = multiply_add(at.spread(block(i, j)), -rows[j], rows[i]);
+            }
+        }
+        store_rows(at, x, row, rows);
+    }
+}
+
+}  // namespace sprat::cooperative

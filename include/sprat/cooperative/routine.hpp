@@ -1,0 +1,79 @@
+// The built-in operations that teams run. Those of one family share a kernel.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace sprat::cooperative {
+
+enum class Family : std::uint8_t { lu, product, cholesky, eigh, eigh_map, svd, kalman };
+
+enum class Routine : std::uint8_t {
+    invert,
+    invert_multiply,
+    log_determinant,
+    multiply,
+    cholesky,
+    mahalanobis_squared,
+    eigh,
+    eigvalsh,
+    smallest_eigenvector,
+    eigh_transform,
+    eigh_map,
+    svd,
+    svd_full,
+    svdvals,
+    polar,
+    nearest_rotation,
+    pseudo_invert,
+    least_squares,
+    kalman_predict,
+    kalman_update,
+};
+
+struct Plan {
+    std::string_view name;
+    Routine routine;
+    Family family;
+    /// In its `Workspace`.
+    int tiles;
+};
+
+inline constexpr int max_tiles = 4;
+/// What a kernel keeps in shared memory beside its workspaces.
+inline constexpr int static_shared_bytes = 64;
+/// The rest of what a block can have on a consumer GPU.
+inline constexpr int portable_shared_bytes = (99 << 10) - static_shared_bytes;
+
+inline constexpr Plan plans[] = {
+    {"invert", Routine::invert, Family::lu, 2},
+    {"invert_multiply", Routine::invert_multiply, Family::lu, 2},
+    {"log_determinant", Routine::log_determinant, Family::lu, 2},
+    {"multiply", Routine::multiply, Family::product, 3},
+    {"cholesky", Routine::cholesky, Family::cholesky, 2},
+    {"mahalanobis_squared", Routine::mahalanobis_squared, Family::cholesky, 2},
+    {"eigh", Routine::eigh, Family::eigh, 1},
+    {"eigvalsh", Routine::eigvalsh, Family::eigh, 1},
+    {"smallest_eigenvector", Routine::smallest_eigenvector, Family::eigh, 1},
+    {"eigh_transform", Routine::eigh_transform, Family::eigh, 3},
+    {"eigh_map", Routine::eigh_map, Family::eigh_map, 2},
+    {"svd", Routine::svd, Family::svd, 2},
+    {"svd_full", Routine::svd_full, Family::svd, 2},
+    {"svdvals", Routine::svdvals, Family::svd, 1},
+    {"polar", Routine::polar, Family::svd, 3},
+    {"nearest_rotation", Routine::nearest_rotation, Family::svd, 3},
+    {"pseudo_invert", Routine::pseudo_invert, Family::svd, 3},
+    {"least_squares", Routine::least_squares, Family::svd, 4},
+    {"kalman_predict", Routine::kalman_predict, Family::kalman, 3},
+    {"kalman_update", Routine::kalman_update, Family::kalman, 4},
+};
+
+/// Its `tiles` is zero if teams do not run that operation.
+constexpr Plan plan_of(std::string_view name) {
+    for (const Plan& plan : plans) {
+        if (plan.name == name) return plan;
+    }
+    return {};
+}
+
+}  // namespace sprat::cooperative

@@ -1,0 +1,86 @@
+// The routines for products, inverses and factorisations.
+//
+// In every family, `operand(i)` gives a `Stored`. All inputs are read before any output is written,
+// since they may be the same memory. After a failure, the caller sets the outputs to NaN.
+#pragma once
+
+#include <sprat/cooperative/cholesky.hpp>
+#include <sprat/cooperative/lu.hpp>
+#include <sprat/cooperative/routine.hpp>
+
+namespace sprat::cooperative {
+
+/// `status`, unless B is not finite, which is the first thing to report.
+template <class T, class Team>
+SPRAT_INLINE Status with_input(const Team& team, Status status, const Stored<RealOf<T>>& b,
+                               Tile<T, Team> m) {
+    load(team, b, m);
+    return is_finite(team, m, b.rows(), b.cols()) ? status : Status::non_finite;
+}
+
+template <class T, class Team, class Operands>
+SPRAT_INLINE Status run_lu(const Workspace<T, Team>& work, Routine routine, Operands operand) {
+    const Team& team = work.team;
+    const int size = operand(0).rows();
+    Lu<T, Team> lu(work, size);
+    const Status status = lu.factor(operand(0));
+    if (routine == Routine::invert_multiply) {
+        const auto b = operand(1);
+        const auto undo = work.reals(3);
+        load(team, b, lu.columns(), lu.row_places());
+        if (!normalize_columns(team, lu.columns(), size, b.cols(), undo)) return Status::non_finite;
+        if (status != Status::ok) return status;
+        lu.solve(b.cols());
+        return lu.store_solution(operand(2), [=](const auto& at, auto entry, auto factor) {
+            return times_both(entry, factor, at.load(undo));
+        });
+    }
+    if (status != Status::ok) return status;
+    if (routine == Routine::invert) {
+        return lu.store_solution(operand(1),
+                                 [](const auto&, auto entry, auto factor) { return entry * factor; });
+    }
+    team.once([&] {
+        const math::Determinant<T> determinant = lu.determinant();
+        operand(1).set(0, 0, determinant.sign());
+        operand(2).set(0, 0, determinant.log_abs());
+    });
+    return Status::ok;
+}
+
+template <class T, class Team, class Operands>
+SPRAT_INLINE Status run_product(const Workspace<T, Team>& work, Operands operand) {
+    const Team& team = work.team;
+    const auto a = work.template tile<0>();
+    const auto b = work.template tile<1>();
+    const auto x = work.template tile<2>();
+    const Status status = with_input(team, with_input(team, Status::ok, operand(0), a), operand(1), b);
+    if (status != Status::ok) return status;
+    multiply<As::is>(team, {operand(0).rows(), operand(0).cols(), operand(1).cols()}, a, b, x);
+    return conclude(team, x, operand(2));
+}
+
+template <class T, class Team, class Operands>
+SPRAT_INLINE Status run_cholesky(const Workspace<T, Team>& work, Routine routine, Operands operand) {
+    const Team& team = work.team;
+    const int size = operand(0).rows();
+    const auto u = work.template tile<0>();
+    const auto x = work.template tile<1>();
+    load_hermitian(team, operand(0), u);
+    if (!is_finite(team, u, size, size)) return Status::non_finite;
+    const Cholesky<T, Team> factored(work, u, size);
+    Status status = factored.factor(x) ? Status::ok : Status::not_positive_definite;
+    if (routine == Routine::cholesky) {
+        if (status == Status::ok) team.store(u, operand(1).adjoint(), {});
+        return status;
+    }
+    status = with_input(team, status, operand(1), x);
+    if (status != Status::ok) return status;
+    factored.whiten(x, 1);
+    const auto distance =
+        team.sum(0, 1, [=](const auto& at) { return squared_column_norm(at, x, size); });
+    team.once([&] { operand(2).set(0, 0, distance); });
+    return distance < Limits<T>::infinity ? Status::ok : Status::overflow;
+}
+
+}  // namespace sprat::cooperative

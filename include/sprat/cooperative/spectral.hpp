@@ -1,0 +1,84 @@
+// The routines that start from A = VΛVᴴ.
+#pragma once
+
+#include <sprat/cooperative/eigh.hpp>
+#include <sprat/cooperative/solves.hpp>
+#include <sprat/math/eigh_map.hpp>
+
+namespace sprat::cooperative {
+
+/// VᴴBV with its columns in order, in place of Bᴴ in tile 1.
+template <class T, class Team>
+SPRAT_INLINE void transform(const Workspace<T, Team>& work, const Eigh<T, Team>& parts, int size) {
+    const auto b = work.template tile<1>();
+    const auto y = work.template tile<2>();
+    const Shape shape{size, size, size};
+    multiply_with<As::is>(
+        work.team, shape, parts.vectors(), [=](const auto& at, int k) { return at.load(b[k]); },
+        [=, places = parts.places()](const auto& at, int row, auto entry) {
+            at.store(y[places[row]], entry);
+        });
+    take_adjoint(work.team, y, size);
+    multiply<As::is>(work.team, shape, parts.vectors(), y, b);
+}
+
+template <class T, class Team, class Operands>
+SPRAT_INLINE Status run_eigh(const Workspace<T, Team>& work, Routine routine, Operands operand) {
+    const Team& team = work.team;
+    const int size = operand(0).rows();
+    const Eigh<T, Team> parts(work, size);
+    Status status = parts.decompose(operand(0), routine != Routine::eigvalsh);
+    const bool transforms = routine == Routine::eigh_transform;
+    if (transforms) {
+        const auto b = work.template tile<1>();
+        status = with_input(team, status, operand(1).adjoint(), b);
+        if (status != Status::ok) return status;
+        transform(work, parts, size);
+        status = conclude(team, b, operand(4), parts.order());
+    }
+    if (status != Status::ok) return status;
+
+    const auto first = transforms ? operand(2) : operand(1);
+    if (routine == Routine::smallest_eigenvector) {
+        team.store(parts.vectors(), first.adjoint(), parts.order());
+        return Status::ok;
+    }
+    team.for_each(size, [&](int k) { first.set(k, 0, parts.values()[parts.order()[k]]); });
+    if (routine != Routine::eigvalsh)
+        team.store(parts.vectors(), (transforms ? operand(3) : operand(2)).adjoint(), parts.order());
+    return Status::ok;
+}
+
+/// Writes f(Λ) to `mapped`. Reflections mix all rows, so a value is clear of zero only if it is more
+/// than the rounding error of the largest.
+template <class T, class Team>
+SPRAT_INLINE Status map_values(const Team& team, const Eigh<T, Team>& parts, int size,
+                               const Map& map, Line<RealOf<T>, Team> mapped) {
+    using Real = RealOf<T>;
+    const Real lowest = parts.values()[parts.order()[0]];
+    const math::SpectrumMap<Real> f(map, size,
+                                    max(abs(lowest), abs(parts.values()[parts.order()[size - 1]])));
+    Verdict<Real> verdict;
+    f.require_domain(lowest, verdict);
+    if (f.needs_nonzero()) verdict.require(f.is_floored() || lowest > f.negligible(), Status::singular);
+    team.for_each(padded(size), [&](int k) {
+        mapped.set(k, k < size ? f(parts.values()[k], parts.places()[k]) : 0);
+    });
+    return verdict.status();
+}
+
+template <class T, class Team, class Operands>
+SPRAT_INLINE Status run_eigh_map(const Workspace<T, Team>& work, Operands operand, const Map& map) {
+    const int size = operand(0).rows();
+    const Eigh<T, Team> parts(work, size);
+    const auto mapped = work.reals(1);
+    Status status = parts.decompose(operand(0), true);
+    if (status == Status::ok) status = map_values(work.team, parts, size, map, mapped);
+    if (status != Status::ok) return status;
+    const auto x = work.template tile<1>();
+    multiply_weighted(work.team, {size, size, size}, parts.vectors(), mapped, parts.vectors(), x);
+    mirror_lower(work.team, x, size);
+    return conclude(work.team, x, operand(1));
+}
+
+}  // namespace sprat::cooperative

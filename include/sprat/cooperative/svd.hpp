@@ -1,0 +1,213 @@
+// A = UΣVᴴ, by reduction to a real bidiagonal matrix and Golub and Kahan's sweeps.
+#pragma once
+
+#include <sprat/cooperative/householder.hpp>
+#include <sprat/cooperative/sweeps.hpp>
+#include <sprat/math/givens.hpp>
+#include <sprat/math/one_sided_jacobi.hpp>
+
+namespace sprat::cooperative {
+
+using math::Vectors;
+
+/// Takes tile 0, tile 1 for vectors, both vectors, both indices and the reals up to 5. A wide matrix
+/// is decomposed as its adjoint.
+template <class T, class Team>
+class Svd {
+public:
+    using Real = RealOf<T>;
+
+    SPRAT_INLINE Svd(const Workspace<T, Team>& work, int rows, int cols)
+        : work_(work),
+          is_wide_(rows < cols),
+          length_(is_wide_ ? cols : rows),
+          rank_(is_wide_ ? rows : cols) {}
+
+    SPRAT_INLINE Status decompose(const Stored<Real>& a, Vectors wanted) {
+        const Team& team = work_.team;
+        const auto longer = work_.template tile<0>();
+        team.load(a.adjoint(is_wide_), longer, {});
+        if (rank_ < padded(length_))
+            pad(team, longer, length_, rank_, padded(length_), padded(length_));
+        const Scales<Real> scales = rescale(team, longer, length_, rank_, sweep_scale);
+        if (!scales.is_finite) return Status::non_finite;
+        scale_ = scales.first;
+        orientation_ = reduce();
+        const int long_vectors = wanted == Vectors::full ? length_ : rank_;
+        if (wanted != Vectors::none) multiply_both_sides(long_vectors);
+        if (!iterate(wanted != Vectors::none)) return Status::not_converged;
+
+        const auto d = values();
+        const auto signs = work_.reals(1);
+        const auto keys = work_.reals(2);
+        const std::uint64_t negative = team.bits(0, padded(rank_), [=, rank = rank_](const auto& at) {
+            const auto value = select(at.is_before(rank), at.load(d), at.spread(Real(0)));
+            const auto sign = copy_sign(at.spread(Real(1)), value);
+            at.store(signs, sign);
+            at.store(keys, -abs(value));
+            at.store(d, abs(value) * at.spread(1 / scales.second));
+            return sign < at.spread(Real(0));
+        });
+        if (has_odd_parity(negative)) orientation_ = -orientation_;
+        sort(team, keys, rank_, length_, work_.reals(3), work_.indices(0), work_.indices(1));
+        if (wanted == Vectors::none) return Status::ok;
+
+        const auto phases = work_.vector(0);
+        finish_vectors(team, vh(), is_wide_ ? long_vectors : rank_, is_wide_ ? length_ : rank_,
+                       [=](int row, T sign) {
+                           phases.set(row, sign);
+                           return sign;
+                       });
+        finish_vectors(team, uh(), is_wide_ ? rank_ : long_vectors, is_wide_ ? rank_ : length_,
+                       [=, rank = rank_](int row, T) {
+                           return row < rank ? phases[row] * signs[row] : T(1);
+                       });
+        return Status::ok;
+    }
+
+    SPRAT_INLINE int rank() const { return rank_; }
+    /// Of A times `scale()`, so they cannot overflow. In no order, and zero in the padding.
+    SPRAT_INLINE Line<Real, Team> values() const { return work_.reals(0); }
+    SPRAT_INLINE Real scale() const { return scale_; }
+    /// The value at each place in descending order.
+    SPRAT_INLINE RowMap order() const { return {work_.indices(1)}; }
+    /// Uᴴ and Vᴴ, with a row for each value.
+    SPRAT_INLINE Tile<T, Team> uh() const { return factor(!is_wide_); }
+    SPRAT_INLINE Tile<T, Team> vh() const { return factor(is_wide_); }
+    /// det UVᵀ, for a real square matrix.
+    SPRAT_INLINE Real orientation() const { return orientation_; }
+
+private:
+    /// Keeps a bulge of ε³ clear of underflow when it is squared.
+    static constexpr Real sweep_scale = 0x1p34;
+
+    SPRAT_INLINE Tile<T, Team> factor(bool is_longer) const {
+        return is_longer ? work_.template tile<0>() : work_.template tile<1>();
+    }
+    SPRAT_INLINE Line<Real, Team> couplings() const { return work_.reals(1); }
+
+    /// Keeps the left reflectors in the columns and the right ones in the rows. Returns the
+    /// determinant of them all, if they are real.
+    SPRAT_TEAM_STEP Real reduce() const {
+        const Team& team = work_.team;
+        const auto m = factor(true);
+        const auto v = work_.vector(0);
+        const auto w = work_.vector(1);
+        const auto d = values();
+        const auto e = couplings();
+        const int rows = length_;
+        const int cols = rank_;
+        Real determinant = 1;
+        SPRAT_ROLLED
+        for (int k = 0; k < cols; ++k) {
+            team.for_each(padded(rows), [=](int row) { w.set(row, conjugate(m[row][k])); });
+            const Reflector<T> left = make_reflector(team, w, k, rows, v);
+            if (real_part(left.tau) != 0) determinant = -determinant;
+            team.for_each(rows, [=](int row) {
+                if (row >= k) m[row].set(k, conjugate(w[row]));
+                if (row == k) d.set(k, left.beta);
+            });
+            if (k + 1 == cols) break;
+            reflect_columns(team, m, v, conjugate(left.tau), k, rows, k + 1, cols);
+
+            const Reflector<T> right = make_reflector(team, m[k], k + 1, cols, v);
+            if (real_part(right.tau) != 0) determinant = -determinant;
+            team.for_each(padded(rows), [=](int row) {
+                w.set(row, row > k ? sum_of_products(m[row], v, k + 1, cols) * right.tau : T(0));
+                if (row == k) e.set(k, right.beta);
+            });
+            team.for_many_lanes(k + 1, cols, [=](const auto& at) {
+                subtract_outer(at, m, k + 1, rows, w, conjugate(at.load(v)));
+            });
+        }
+        team.once([=] { e.set(cols - 1, 0); });
+        return determinant;
+    }
+
+    SPRAT_INLINE void multiply_both_sides(int long_vectors) const {
+        const auto longer = factor(true);
+        const auto v = work_.vector(0);
+        multiply_reflectors(work_.team, longer, rank_ - 1, 1, rank_, rank_, v, factor(false));
+        take_adjoint(work_.team, longer, length_);
+        multiply_reflectors(work_.team, longer, rank_, 0, length_, long_vectors, v, longer);
+    }
+
+    SPRAT_TEAM_STEP bool iterate(bool wants_vectors) const {
+        const Team& team = work_.team;
+        const auto d = values();
+        const auto e = couplings();
+        const Real largest = team.max(0, rank_, [=](const auto& at) {
+            return max(abs(at.load(d)), abs(at.load(e)));
+        });
+        const Real negligible = largest * Limits<T>::epsilon;
+        const auto is_coupled = [=](const auto& at) { return abs(at.load(e)) > at.spread(negligible); };
+        std::uint64_t coupled = team.bits(0, rank_, is_coupled);
+        SPRAT_ROLLED
+        for (int sweep = 0; coupled != 0; ++sweep) {
+            if (sweep == max_sweeps_per_row * rank_) return false;
+            const Run run(coupled);
+            // A zero on the diagonal would stop the bulge, so it grows by a rounding error.
+            team.for_lanes(run.first, run.last + 1, [=](const auto& at) {
+                const auto entry = at.load(d);
+                at.store(d, copy_sign(max(abs(entry), at.spread(negligible / 4)), entry));
+            });
+            team.once([&] { chase_bulge(run); });
+            coupled = run.others(coupled) | team.bits(run.first, run.last, is_coupled);
+            if (!wants_vectors) continue;
+            rotate_rows(team, factor(false), rank_, run, work_.reals(2), work_.reals(3));
+            rotate_rows(team, factor(true), length_, run, work_.reals(4), work_.reals(5));
+        }
+        return true;
+    }
+
+    SPRAT_INLINE void chase_bulge(Run run) const {
+        const auto d = values();
+        const auto e = couplings();
+        // The shift is an eigenvalue of the end of BᵀB. Its fourth powers need smaller units.
+        const auto product = [](Real a, Real b) { return a * b * Real(0x1p-40); };
+        const int last = run.last;
+        const Real above = last - 1 > run.first ? e[last - 2] : 0;
+        const Real shift =
+            wilkinson_shift(product(d[last - 1], d[last - 1]) + product(above, above),
+                            product(d[last - 1], e[last - 1]),
+                            product(d[last], d[last]) + product(e[last - 1], e[last - 1]));
+        Real diagonal = d[run.first];
+        Real coupling = e[run.first];
+        Real head = product(diagonal, diagonal) - shift;
+        Real bulge = product(diagonal, coupling);
+        SPRAT_ROLLED
+        for (int k = run.first; k < last; ++k) {
+            Real next = d[k + 1];
+            const Real next_coupling = e[k + 1];
+            const math::Givens<Real> right(head, bulge);
+            if (k > run.first) e.set(k - 1, multiply_add(right.cosine, head, right.sine * bulge));
+            right.mix(right.cosine, right.sine, diagonal, coupling);
+            bulge = right.sine * next;
+            next *= right.cosine;
+
+            const math::Givens<Real> left(diagonal, bulge);
+            d.set(k, multiply_add(left.cosine, diagonal, left.sine * bulge));
+            left.mix(left.cosine, left.sine, coupling, next);
+            head = coupling;
+            diagonal = next;
+            bulge = left.sine * next_coupling;
+            coupling = left.cosine * next_coupling;
+
+            work_.reals(2).set(k, right.cosine);
+            work_.reals(3).set(k, right.sine);
+            work_.reals(4).set(k, left.cosine);
+            work_.reals(5).set(k, left.sine);
+        }
+        e.set(last - 1, head);
+        d.set(last, diagonal);
+    }
+
+    const Workspace<T, Team>& work_;
+    bool is_wide_;
+    int length_;
+    int rank_;
+    Real scale_ = 1;
+    Real orientation_ = 1;
+};
+
+}  // namespace sprat::cooperative

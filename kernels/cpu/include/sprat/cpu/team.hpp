@@ -1,0 +1,230 @@
+// The CPU's team, for `sprat/cooperative`: one thread, whose SIMD lanes are neighbouring columns.
+#pragma once
+
+#include <sprat/cooperative/tile.hpp>
+#include <sprat/cpu/lanes.hpp>
+
+namespace sprat::cpu::SPRAT_INSTRUCTION_SET {
+
+/// `Depth` registers' worth of columns. Stores leave alone those outside a range.
+template <class Scalar, int Depth>
+class Columns {
+public:
+    using Real = Lanes<Scalar, Depth>;
+    using Mask = typename Real::Mask;
+
+    SPRAT_HOST_INLINE Columns(int first, int begin, int end) : first_(first) {
+        SPRAT_UNROLL_INNER
+        for (int r = 0; r < Depth; ++r) {
+            indices_[r] = ascending(std::make_integer_sequence<int, width>{}) + (first + r * width);
+            inside_.parts[r] = (indices_[r] >= begin) & (indices_[r] < end);
+        }
+    }
+
+    SPRAT_HOST_INLINE Mask is(int column) const {
+        Mask result;
+        SPRAT_UNROLL_INNER
+        for (int r = 0; r < Depth; ++r) result.parts[r] = indices_[r] == column;
+        return result;
+    }
+    SPRAT_HOST_INLINE Mask is_before(int column) const {
+        Mask result;
+        SPRAT_UNROLL_INNER
+        for (int r = 0; r < Depth; ++r) result.parts[r] = indices_[r] < column;
+        return result;
+    }
+
+    SPRAT_HOST_INLINE static Real spread(Scalar value) { return value; }
+    SPRAT_HOST_INLINE static Complex<Real> spread(Complex<Scalar> value) {
+        return {value.real, value.imag};
+    }
+
+    template <class T, class Team>
+    SPRAT_HOST_INLINE auto load(cooperative::Line<T, Team> line) const {
+        if constexpr (math::is_complex<T>) {
+            return Complex<Real>(load(line.part(0)), load(line.part(1)));
+        } else {
+            Real result;
+            SPRAT_UNROLL_INNER
+            for (int r = 0; r < Depth; ++r) result.parts[r] = at(line.data + first_)[r].value;
+            return result;
+        }
+    }
+
+    template <class T, class Team, class Value>
+    SPRAT_HOST_INLINE void store(cooperative::Line<T, Team> line, const Value& value) const {
+        if constexpr (math::is_complex<T>) {
+            store(line.part(0), value.real);
+            store(line.part(1), value.imag);
+        } else {
+            const Real merged = select(inside_, value, load(line));
+            SPRAT_UNROLL_INNER
+            for (int r = 0; r < Depth; ++r) at(line.data + first_)[r].value = merged.parts[r];
+        }
+    }
+
+    SPRAT_HOST_INLINE int first() const { return first_; }
+    SPRAT_HOST_INLINE const Mask& inside() const { return inside_; }
+    SPRAT_HOST_INLINE IntegerRegister<Scalar> indices() const { return indices_[0]; }
+
+private:
+    static constexpr int width = register_width<Scalar>;
+    using Unaligned = typename Registers<Scalar>::Unaligned;
+
+    SPRAT_HOST_INLINE static Unaligned* at(Scalar* address) {
+        return reinterpret_cast<Unaligned*>(address);
+    }
+    template <int... Lane>
+    SPRAT_HOST_INLINE static IntegerRegister<Scalar> ascending(
+        std::integer_sequence<int, Lane...> /*unused*/) {
+        return IntegerRegister<Scalar>{Lane...};
+    }
+
+    int first_;
+    IntegerRegister<Scalar> indices_[Depth];
+    Mask inside_;
+};
+
+template <class Scalar>
+class Team {
+    static constexpr int step = register_width<Scalar>;
+    using One = Columns<Scalar, 1>;
+    using Real = Lanes<Scalar, 1>;
+
+public:
+    static constexpr int width = 64;
+    static constexpr int alignment = 64;
+
+    template <class Work>
+    SPRAT_HOST_INLINE void for_lanes(int begin, int end, Work work) const {
+        for (int first = begin & -step; first < end; first += step) work(One(first, begin, end));
+    }
+
+    /// For long loops, in which two registers share their coefficients and hide each other's latency.
+    template <class Work>
+    SPRAT_HOST_INLINE void for_many_lanes(int begin, int end, Work work) const {
+        int first = begin & -step;
+        for (; first + step < end; first += 2 * step) work(Columns<Scalar, 2>(first, begin, end));
+        if (first < end) work(One(first, begin, end));
+    }
+
+    template <class Work>
+    SPRAT_HOST_INLINE void for_each(int count, Work work) const {
+        for (int i = 0; i < count; ++i) work(i);
+    }
+
+    template <class Work>
+    SPRAT_HOST_INLINE void once(Work work) const {
+        work();
+    }
+
+    template <class Work>
+    SPRAT_HOST_INLINE Scalar sum(int begin, int end, Work work) const {
+        return reduce(begin, end, work, [](auto a, auto b) { return a + b; });
+    }
+
+    /// Of values that are not negative.
+    template <class Work>
+    SPRAT_HOST_INLINE Scalar max(int begin, int end, Work work) const {
+        return reduce(begin, end, work, [](auto a, auto b) { return register_max<Scalar>(a, b); });
+    }
+
+    /// The first column whose value, which is not negative, is the largest but for its last bits.
+    template <class Work>
+    SPRAT_HOST_INLINE int argmax(int begin, int end, Work work) const {
+        using Keys = IntegerRegister<Scalar>;
+        const auto larger = [](Keys a, Keys b) { return a > b ? a : b; };
+        Keys best{};
+        for_lanes(begin, end, [&](const One& at) {
+            const Keys keys = (register_cast<Keys>(work(at).parts[0]) | (width - 1)) ^ at.indices();
+            best = larger(best, keys & at.inside().parts[0]);
+        });
+        const Register<Scalar> folded = fold<step / 2>(register_cast<Register<Scalar>>(best), [&](auto a, auto b) {
+            return register_cast<Register<Scalar>>(larger(register_cast<Keys>(a), register_cast<Keys>(b)));
+        });
+        return static_cast<int>(~register_cast<Keys>(folded)[0] & (width - 1));
+    }
+
+    template <class Work>
+    SPRAT_HOST_INLINE std::uint64_t bits(int begin, int end, Work work) const {
+        std::uint64_t result = 0;
+        for_lanes(begin, end,
+                  [&](const One& at) { result |= (work(at) && at.inside()).bits() << at.first(); });
+        return result;
+    }
+
+    template <class T>
+    __attribute__((noinline)) void load(const cooperative::Stored<Scalar>& source,
+                                        cooperative::Tile<T, Team> m, cooperative::RowMap places) const {
+        move<true>(source, m, places);
+    }
+
+    template <class T>
+    __attribute__((noinline)) void store(cooperative::Tile<T, Team> m,
+                                         const cooperative::Stored<Scalar>& target,
+                                         cooperative::RowMap places) const {
+        move<false>(target, m, places);
+    }
+
+private:
+    template <int Distance>
+    struct Partner {
+        static constexpr int source(int lane) { return lane ^ Distance; }
+    };
+
+    template <int Distance, class Combine>
+    SPRAT_HOST_INLINE static Register<Scalar> fold(Register<Scalar> x, Combine combine) {
+        x = combine(x, shuffle<Scalar, Partner<Distance>>(x, x));
+        if constexpr (Distance > 1) x = fold<Distance / 2>(x, combine);
+        return x;
+    }
+
+    template <class Work, class Combine>
+    SPRAT_HOST_INLINE Scalar reduce(int begin, int end, Work work, Combine combine) const {
+        Register<Scalar> total{};
+        for_lanes(begin, end, [&](const One& at) {
+            total = combine(total, select(at.inside(), work(at), Real(0)).parts[0]);
+        });
+        return fold<step / 2>(total, combine)[0];
+    }
+
+    template <bool IsLoad, class T>
+    SPRAT_HOST_INLINE static void move(cooperative::Stored<Scalar> stored, cooperative::Tile<T, Team> m,
+                                       cooperative::RowMap places) {
+        const int rows = stored.rows();
+        const int cols = stored.cols();
+        const EntryLayout& entries = stored.entries;
+        const std::ptrdiff_t row_step = stored.is_adjoint ? entries.col_step : entries.row_step;
+        const std::ptrdiff_t col_step = stored.is_adjoint ? entries.row_step : entries.col_step;
+        const Scalar sign = stored.is_adjoint ? -1 : 1;
+        for (int row = 0; row < rows; ++row) {
+            const auto line = m[places[row]];
+            Scalar* const first = stored.data + row * row_step;
+            if (entries.packing != Packing::none) {
+                for (int col = 0; col < cols; ++col) {
+                    if (IsLoad) line.set(col, stored.template get<T>(row, col));
+                    if (!IsLoad) stored.set(row, col, line[col]);
+                }
+            } else if (!math::is_complex<T> && col_step == 1) {
+                copy_scalars(IsLoad ? line.data : first, IsLoad ? first : line.data, cols);
+            } else {
+                for (int col = 0; col < cols; ++col) {
+                    for (int part = 0; part < (math::is_complex<T> ? 2 : 1); ++part) {
+                        Scalar& theirs = first[col * col_step + part];
+                        Scalar& ours = line.part(part).data[col];
+                        (IsLoad ? ours : theirs) = (IsLoad ? theirs : ours) * (part == 0 ? 1 : sign);
+                    }
+                }
+            }
+        }
+    }
+
+    SPRAT_HOST_INLINE static void copy_scalars(Scalar* to, const Scalar* from, int count) {
+        int done = 0;
+        for (; done + step <= count; done += step)
+            __builtin_memcpy(to + done, from + done, sizeof(Register<Scalar>));
+        if (done < count) register_copy_first(to + done, from + done, count - done);
+    }
+};
+
+}  // namespace sprat::cpu::SPRAT_INSTRUCTION_SET

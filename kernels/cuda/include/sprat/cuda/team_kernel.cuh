@@ -1,0 +1,87 @@
+// Runs an operation over a batch, one item per team of threads.
+#pragma once
+
+#include <sprat/cooperative/run.hpp>
+#include <sprat/cuda/frame.cuh>
+#include <sprat/cuda/team.cuh>
+
+namespace sprat::cuda {
+
+/// Device memory for the tiles that a block's shared memory lacks room for. A block holds a slot only
+/// while it runs, so one that waits for it cannot wait forever.
+template <class T>
+class FarTiles {
+public:
+    static constexpr int slots = 32;
+    static constexpr int bytes = (cooperative::max_tiles - cooperative::Workspace<T, Team<64>>::sure_tiles) *
+                                 64 * cooperative::Tile<T, Team<64>>::pitch * sizeof(math::RealOf<T>);
+
+    __device__ void* acquire() {
+        while (threadIdx.x == 0 && lock().exchange(1, ::cuda::memory_order_acquire) != 0)
+            __nanosleep(1000);
+        __syncthreads();
+        return memory_[blockIdx.x % slots];
+    }
+
+    __device__ void release() {
+        __syncthreads();
+        if (threadIdx.x == 0) lock().store(0, ::cuda::memory_order_release);
+    }
+
+private:
+    __device__ auto lock() {
+        return ::cuda::atomic_ref<int, ::cuda::thread_scope_device>(is_held_[blockIdx.x % slots]);
+    }
+
+    alignas(16) unsigned char memory_[slots][bytes];
+    int is_held_[slots];
+};
+
+template <class T>
+static __device__ FarTiles<T> far_tiles;
+
+template <cooperative::Family Kind, class T, class Team, class Parameters>
+__global__ __launch_bounds__(block_threads) void team_kernel(
+    const __grid_constant__ KernelArguments arguments, const LaunchContext context,
+    const __grid_constant__ Parameters parameters) {
+    using Workspace = cooperative::Workspace<T, Team>;
+    constexpr bool may_lack_room = Workspace::sure_tiles < cooperative::max_tiles;
+    extern __shared__ __align__(16) unsigned char team_memory[];
+    const TeamCall& call = arguments.team;
+    const unsigned place = Team::threads > 32 ? 0 : threadIdx.x / Team::threads;
+    const std::size_t item = std::size_t{blockIdx.x} * (blockDim.x / Team::threads) + place;
+
+    await_inputs(context);
+    void* far = nullptr;
+    if constexpr (may_lack_room) {
+        if (call.near_tiles < call.tiles) far = far_tiles<T>.acquire();
+    }
+    const Workspace work({}, team_memory + place * Workspace::bytes(call.size, call.near_tiles),
+                         call.size, call.near_tiles, far);
+    Status status = Status::ok;
+    if (item < arguments.count)
+        status = cooperative::run_item<Kind>(work, arguments, item, parameters);
+    if constexpr (may_lack_room) {
+        if (far != nullptr) far_tiles<T>.release();
+    }
+
+    if (context.reports == nullptr) return;
+    if (Team::rank() != 0) status = Status::ok;
+    const int skipped = __syncthreads_count(status == Status::skipped);
+    const int failed = __syncthreads_count(status != Status::ok) - skipped;
+    publish(context.reports[blockIdx.x], failed + skipped * BlockReport::one_skipped);
+}
+
+/// For matrices of up to `size` rows and columns.
+template <cooperative::Family Kind, class T, class Parameters>
+CudaKernels team_kernels_of(int size) {
+    const auto of = [size](auto team) {
+        using Workspace = cooperative::Workspace<T, decltype(team)>;
+        return CudaKernels{
+            reinterpret_cast<const void*>(&team_kernel<Kind, T, decltype(team), Parameters>), nullptr,
+            team.threads, Workspace::bytes(size, 0), Workspace::bytes(size, 1) - Workspace::bytes(size, 0)};
+    };
+    return size <= 16 ? of(Team<16>{}) : size <= 32 ? of(Team<32>{}) : of(Team<64>{});
+}
+
+}  // namespace sprat::cuda
