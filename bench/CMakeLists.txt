@@ -14,7 +14,7 @@ target_link_libraries(sprat-latency PRIVATE sprat_support)
 
 if(SPRAT_CUDA)
   target_sources(sprat-bench PRIVATE cuda_rows.cpp vendor_peers.cpp)
-  target_link_libraries(sprat-bench PRIVATE CUDA::cudart_static CUDA::cublas CUDA::cusolver)
+  target_link_libraries(sprat-bench PRIVATE ${SPRAT_CUDA_RUNTIME} CUDA::cublas CUDA::cusolver)
 else()
   target_sources(sprat-bench PRIVATE cuda_absent.cpp)
 endif()

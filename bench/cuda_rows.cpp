@@ -153,7 +153,7 @@ Measurement measure_chain(const Problem& problem) {
 /// Resident data, against cuBLAS or cuSOLVER. Some of their routines destroy the inputs, so every
 /// call follows a copy, whose time is then taken off.
 Measurement measure_against_vendor(const Problem& problem) {
-    const int calls = problem.size <= 16 ? 10 : 2;
+    const int calls = problem.size <= 8 ? 40 : problem.size <= 24 ? 10 : 2;
     Job job = problem.generate();
     const Job theirs = problem.other == problem.size
                            ? job

@@ -9,10 +9,7 @@
 namespace sprat::bench {
 namespace {
 
-/// Generating and checking an item cost the cube of its size.
-std::size_t fewer_if_large(std::size_t items, int size, std::size_t least) {
-    return size <= max_lane_size ? items : std::max(least, items * 64 / size / size / size);
-}
+using demo::fewer_if_large;
 
 std::size_t sample_step(const demo::Job& job) {
     return job.count() / fewer_if_large(1000, job.operand(0).type.rows, 3) | 1;

@@ -6,7 +6,8 @@ function(sprat_configure target)
     COMPILE_WARNING_AS_ERROR ${SPRAT_WARNINGS_AS_ERRORS})
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra>)
   target_compile_definitions(${target} PRIVATE SPRAT_VERSION="${PROJECT_VERSION}"
-                             $<$<BOOL:${SPRAT_CUDA}>:SPRAT_WITH_CUDA>)
+                             $<$<BOOL:${SPRAT_CUDA}>:SPRAT_WITH_CUDA>
+                             $<$<BOOL:${SPRAT_FEW_KERNELS}>:SPRAT_FEW_KERNELS>)
 endfunction()
 
 # For targets that hold kernels, whatever flags a parent project sets: only the multiply-adds that
@@ -25,7 +26,7 @@ function(sprat_compile_operations)
   set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_DEFINITIONS EIGEN_MAX_ALIGN_BYTES=16 EIGEN_NO_CUDA)
   if(SPRAT_CUDA)
     set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CUDA COMPILE_OPTIONS -Xcompiler=-march=native)
-  else()
+  elseif(NOT CMAKE_CROSSCOMPILING)
     # GCC 12 warns inside its own AVX-512 headers when Eigen includes them first.
     set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS
       "-march=native;-Wno-uninitialized;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")

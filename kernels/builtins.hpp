@@ -77,7 +77,19 @@ struct Compact {
                Everything<Cx, 8>>;
 };
 
+/// Enough to pad every size to, and some 3×3 ones.
+template <class Real>
+struct Few {
+    using Ops = Joined<Solves<Real, 3>, Everything<Real, 8>, Everything<Complex<Real>, 8>,
+                       List<ops::NearestRotation<Real, 8>, ops::KalmanPredict<Real, 8>, ops::KalmanUpdate<Real, 8, 8>>>;
+};
+
 // kernels/sources.cmake compiles each of these.
+#if defined(SPRAT_FEW_KERNELS)
+using CompactFloat = Few<float>;
+using CompactDouble = Few<double>;
+using Parts = List<CompactFloat, CompactDouble>;
+#else
 using UnrolledFloat = Unrolled<float>;
 using UnrolledDouble = Unrolled<double>;
 using MixedFloat = Mixed<float>;
@@ -86,6 +98,13 @@ using CompactFloat = Compact<float>;
 using CompactDouble = Compact<double>;
 using Parts =
     List<UnrolledFloat, UnrolledDouble, MixedFloat, MixedDouble, CompactFloat, CompactDouble>;
+#endif
+
+/// Whether the GPU has no kernel of this size, since teams are quicker.
+template <class First, class... Others>
+constexpr bool leaves_gpu_to_teams(std::string_view name, Signature<First, Others...> /*unused*/) {
+    return First::Item::rows >= cooperative::plan_of(name).least_gpu_rows;
+}
 
 /// `index` counts within the part.
 template <class Part, InstructionSet Set>

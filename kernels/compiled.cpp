@@ -9,31 +9,30 @@ namespace sprat::builtins {
 namespace {
 
 /// `on_cpu(set)` takes an `integral_constant`.
-template <class OnCpu, class OnGpu>
-void attach_kernels(Operation& operation, OnCpu on_cpu, [[maybe_unused]] OnGpu on_gpu) {
+template <class OnCpu>
+void attach_cpu_kernels(Operation& operation, OnCpu on_cpu) {
     using Set = InstructionSet;
     operation.cpu[0] = on_cpu(std::integral_constant<Set, Set::baseline>{});
-#if defined(__x86_64__)
+#if defined(SPRAT_WITH_WIDE_LANES)
     // These tables are themselves compiled for their instruction sets.
     if (best_instruction_set() >= Set::avx2)
         operation.cpu[1] = on_cpu(std::integral_constant<Set, Set::avx2>{});
     if (best_instruction_set() >= Set::avx512)
         operation.cpu[2] = on_cpu(std::integral_constant<Set, Set::avx512>{});
 #endif
-#if defined(SPRAT_WITH_CUDA)
-    operation.cuda = on_gpu(nullptr);
-#endif
 }
 
 template <class T>
-void attach_team_kernels(Operation& operation, Family family) {
-    const auto on_cpu = [=](auto set) {
+void attach_team_kernels(Operation& operation, Family family, Teams where) {
+#if defined(SPRAT_WITH_CUDA)
+    operation.cuda = cuda_team_kernels<T>(family, operation.team.size);
+#endif
+    if (where == Teams::on_gpu) return;
+    attach_cpu_kernels(operation, [=](auto set) {
         CpuKernels kernels;
         kernels.team = cpu_team_kernel<T, set()>(family);
         return kernels;
-    };
-    attach_kernels(operation, on_cpu,
-                   [&](auto) { return cuda_team_kernels<T>(family, operation.team.size); });
+    });
 }
 
 template <class Part, class... Ops>
@@ -46,9 +45,10 @@ void add_part(std::vector<Operation>& all, List<Ops...> /*unused*/) {
         Operation& operation = all.emplace_back();
         operation.name = names[index];
         operation.kernel_operands = operands[index];
-        attach_kernels(
-            operation, [=](auto set) { return cpu_kernels<Part, set()>(index); },
-            [=](auto) { return cuda_kernels<Part>(index); });
+        attach_cpu_kernels(operation, [=](auto set) { return cpu_kernels<Part, set()>(index); });
+#if defined(SPRAT_WITH_CUDA)
+        operation.cuda = cuda_kernels<Part>(index);
+#endif
     }
 }
 
@@ -66,11 +66,12 @@ const std::vector<Operation>& compiled() {
     return *all;
 }
 
-void attach_team_kernels(Operation& operation, Family family) {
-    constexpr std::array<void (*)(Operation&, Family), 4> by_type{
+void give_to_teams(Operation& operation, const cooperative::Plan& plan, Teams where) {
+    operation.team = detail::team_call(operation.operands, plan);
+    constexpr std::array<void (*)(Operation&, Family, Teams), 4> by_type{
         attach_team_kernels<Float>, attach_team_kernels<Double>, attach_team_kernels<ComplexFloat>,
         attach_team_kernels<ComplexDouble>};
-    by_type.at(static_cast<std::size_t>(operation.operands[0].type.scalar))(operation, family);
+    by_type.at(static_cast<std::size_t>(operation.operands[0].type.scalar))(operation, plan.family, where);
 }
 
 }  // namespace sprat::builtins

@@ -8,8 +8,10 @@ namespace sprat::builtins {
 /// Every kernel of the list, in its order, as an operation without the user's operands.
 const std::vector<Operation>& compiled();
 
-/// For an operation whose operands and `team` are set.
-void attach_team_kernels(Operation& operation, cooperative::Family family);
+enum class Teams { on_gpu, on_both };
+
+/// Replaces the kernels of an operation that has its operands.
+void give_to_teams(Operation& operation, const cooperative::Plan& plan, Teams where);
 
 constexpr std::size_t parameter_bytes(std::string_view name) {
     return name == "eigh_map" ? sizeof(ops::MapParameters) : sizeof(ops::Parameters);

@@ -40,6 +40,18 @@ Operation detail::describe_custom(std::vector<KernelOperand> operands, const Cpu
     return operation;
 }
 
+TeamCall detail::team_call(const std::vector<Operand>& operands, const cooperative::Plan& plan) {
+    TeamCall call{};
+    call.routine = plan.routine;
+    call.tiles = call.near_tiles = plan.tiles;
+    for (const Operand& operand : operands) {
+        call.inputs += static_cast<int>(is_read(operand.role));
+        call.complex_operands |= static_cast<int>(is_complex(operand.type.scalar)) << call.operands++;
+        call.size = std::max<int>({call.size, operand.type.rows, operand.type.cols});
+    }
+    return call;
+}
+
 void check_map(const Map& map, const ItemType& type) {
     const double largest = is_single(type.scalar) ? std::numeric_limits<float>::max()
                                                   : std::numeric_limits<double>::max();

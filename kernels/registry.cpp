@@ -72,6 +72,10 @@ std::optional<std::vector<Operand>> operands_for(const Form& form, const std::ve
     return operands;
 }
 
+bool leaves_gpu_to_teams(const Form& form, const Operation& kernel) {
+    return kernel.kernel_operands[0].type.rows >= cooperative::plan_of(form.name).least_gpu_rows;
+}
+
 /// The operation that `kernel` gives, if the operands fit in it.
 std::optional<Operation> fit(const Form& form, const std::vector<Operand>& operands,
                              const Operation& kernel) {
@@ -81,8 +85,8 @@ std::optional<Operation> fit(const Form& form, const std::vector<Operand>& opera
         Operand& operand = operation.operands[i];
         KernelOperand& compiled = operation.kernel_operands[operand.place];
         compiled.has_unit_padding = form.operands[i].has_unit_padding;
-        operand.by_column =
-            letter(form.operands[i], 1) == 'c' && operand.type.cols > 1 && compiled.type.cols == 1;
+        operand.by_column = letter(form.operands[i], 1) == 'c' && operand.type.cols > 1 &&
+                            compiled.type.cols == 1 && !leaves_gpu_to_teams(form, kernel);
         if (operand.type.rows > compiled.type.rows ||
             (operand.type.cols > compiled.type.cols && !operand.by_column)) {
             return std::nullopt;
@@ -94,20 +98,13 @@ std::optional<Operation> fit(const Form& form, const std::vector<Operand>& opera
 
 /// Teams take every size as it is.
 Operation for_teams(const Form& form, const std::vector<Operand>& operands) {
-    const cooperative::Plan plan = cooperative::plan_of(form.name);
     Operation operation;
-    operation.operands = operands;
-    TeamCall& team = operation.team;
-    team.routine = plan.routine;
-    team.inputs = form.inputs;
-    team.tiles = team.near_tiles = plan.tiles;
-    for (Operand& operand : operation.operands) {
-        operand.place = team.operands++;
+    for (Operand operand : operands) {
+        operand.place = static_cast<int>(operation.operands.size());
+        operation.operands.push_back(operand);
         operation.kernel_operands.push_back({operand.role, operand.type});
-        team.complex_operands |= static_cast<int>(is_complex(operand.type.scalar)) << operand.place;
-        team.size = std::max<int>({team.size, operand.type.rows, operand.type.cols});
     }
-    builtins::attach_team_kernels(operation, plan.family);
+    builtins::give_to_teams(operation, cooperative::plan_of(form.name), builtins::Teams::on_both);
     return operation;
 }
 
@@ -168,6 +165,8 @@ Operation find_operation(std::string_view name, const std::vector<ItemType>& inp
         std::optional<Operation> candidate = fit(form, operands, kernel);
         if (candidate && (!best || cost(*candidate) < cost(*best))) best = std::move(candidate);
     }
+    if (best && leaves_gpu_to_teams(form, *best))
+        builtins::give_to_teams(*best, cooperative::plan_of(name), builtins::Teams::on_gpu);
     if (!best && !operands.empty() && has_teams(form)) best = for_teams(form, operands);
     if (!best) refuse(form, inputs);
     best->name = form.name;

@@ -162,7 +162,7 @@ bool Core::may_overlap_copy(const FrameInputs& inputs) const {
     // A frame that may be dropped must be whole when it is accepted. If its inputs come too late
     // the GPU runs a frame again, which must be harmless.
     if (options_.when_full == WhenFull::drop_oldest || options_.drop_overdue ||
-        operation_.columns > 1 || operation_.takes_teams())
+        operation_.columns > 1 || operation_.takes_gpu_teams())
         return false;
     const auto is_per_frame = [](const Operand& operand) {
         return operand.role == Role::input || operand.role == Role::output;

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs the GPU tests, sanitizers, benchmarks and latency runs on a machine with an NVIDIA GPU.
 #
-#   scripts/gpu_check.sh [tests] [sanitize] [bench] [latency]     (default: all)
+#   scripts/gpu_check.sh [tests] [sanitize] [bench] [latency] [python]     (default: all)
 #
 # BIN holds the programs (default build/bin, from `./run test`); OUT gets the JSON (default build).
 set -uo pipefail
@@ -17,22 +17,25 @@ step() {
 }
 
 tests() {
+    step "$bin/sprat-math-tests" "[backend]"
     step "$bin/sprat-tests" "[gpu],[backend]"
     step "$bin/sprat-allocation-tests" "[backend]"
     for scenario in static exit_in_flight exit_from_callback hostile_scheduler paused sticky_error; do
         step env SPRAT_TEST_SCENARIO=$scenario "$bin/sprat-scenarios"
     done
-    for example in tracking gicp own-kernel; do
+    for example in tracking gicp own-kernel event-loop; do
         step "$bin/sprat-$example" --backend cuda
     done
 }
 
 sanitize() {
     # The tools serialise kernels and slow them down, and some tests provoke API errors.
-    local chosen="[gpu]~[concurrent],[backend]~[timed]"
+    local chosen="[sanitize],[#cuda_test]~[concurrent],[#custom_test][backend],[#layout_test][backend]~[every_kernel]"
+    chosen+=",[#frames_test][backend]~[timed]~[every_kernel]"
     for tool in memcheck racecheck synccheck; do
-        step compute-sanitizer --tool $tool --error-exitcode 1 --report-api-errors no \
-            "$bin/sprat-tests" "$chosen"
+        local checked=(compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no)
+        step "${checked[@]}" "$bin/sprat-math-tests" "[sanitize]"
+        step "${checked[@]}" "$bin/sprat-tests" --filenames-as-tags "$chosen"
     done
 }
 
@@ -48,11 +51,18 @@ latency() {
     step "$bin/sprat-latency"
 }
 
+# For the sprat package that python3 imports, beside PyTorch, CuPy and JAX.
+python() {
+    export XLA_PYTHON_CLIENT_PREALLOCATE=false
+    step python3 -B -m pytest -q -p no:cacheprovider tests/python
+    step python3 bench/python_rows.py --json "$out/python-bench.json"
+}
+
 nvidia-smi --query-gpu=name,driver_version --format=csv,noheader || exit
-[ $# -gt 0 ] || set -- tests sanitize bench latency
+[ $# -gt 0 ] || set -- tests sanitize bench latency python
 for part in "$@"; do
     case $part in
-        tests | sanitize | bench | latency) $part ;;
+        tests | sanitize | bench | latency | python) $part ;;
         *) echo "unknown part '$part'" >&2 && exit 2 ;;
     esac
 done

@@ -5,19 +5,23 @@ add_library(sprat_test_support STATIC
 sprat_configure(sprat_test_support)
 target_link_libraries(sprat_test_support PUBLIC sprat_support Catch2::Catch2)
 
+# Apart from the rest, since it has nothing that is compiled for this machine's processor alone.
+add_executable(sprat-math-tests
+  math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp math/large_test.cpp
+  math/one_matrix_test.cpp math/solve_test.cpp math/svd_test.cpp)
 add_executable(sprat-tests
-  math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp math/one_matrix_test.cpp
-  math/solve_test.cpp math/svd_test.cpp
   kernels/batch_test.cpp kernels/custom_test.cpp kernels/eigen_adapter_test.cpp
   kernels/layout_test.cpp kernels/refusal_test.cpp
   pipeline/deadline_test.cpp pipeline/frames_test.cpp pipeline/misuse_test.cpp
   pipeline/overload_test.cpp pipeline/polling_test.cpp pipeline/settings_test.cpp
   pipeline/stop_test.cpp)
-sprat_configure(sprat-tests)
 sprat_compile_operations(kernels/custom_test.cpp)
-target_link_libraries(sprat-tests PRIVATE sprat_test_support)
-# Tests spend their time in the library, so quick compilation matters more.
-target_compile_options(sprat-tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+foreach(target sprat-math-tests sprat-tests)
+  sprat_configure(${target})
+  target_link_libraries(${target} PRIVATE sprat_test_support)
+  # Tests spend their time in the library, so quick compilation matters more.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+endforeach()
 target_compile_options(sprat_test_support PRIVATE -O1)
 
 add_executable(sprat-scenarios pipeline/process_scenarios.cpp)
@@ -25,9 +29,9 @@ sprat_configure(sprat-scenarios)
 target_link_libraries(sprat-scenarios PRIVATE sprat Threads::Threads)
 
 if(SPRAT_CUDA)
-  add_library(sprat_test_kernels STATIC support/test_kernels.cu)
+  add_library(sprat_test_kernels STATIC support/team_cases.cu support/test_kernels.cu)
   sprat_configure(sprat_test_kernels)
-  target_link_libraries(sprat_test_kernels PUBLIC sprat_support CUDA::cudart_static)
+  target_link_libraries(sprat_test_kernels PUBLIC sprat_support ${SPRAT_CUDA_RUNTIME})
   target_sources(sprat-tests PRIVATE kernels/cuda_test.cpp pipeline/cuda_test.cpp)
   target_link_libraries(sprat-tests PRIVATE sprat_test_kernels)
   target_link_libraries(sprat-scenarios PRIVATE sprat_test_kernels)
@@ -46,15 +50,13 @@ function(sprat_add_test backend name)
     ENVIRONMENT "SPRAT_TEST_BACKEND=${backend};SPRAT_TEST_SCENARIO=${name};${tsan_settings}")
 endfunction()
 
-# Sanitizers skip the tests that spend their time in uninstrumented kernels and in checking them.
 set(chosen "~[gpu]")
-if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
-  string(APPEND chosen "~[#eig_test]~[#eigh_test]~[#solve_test]~[#svd_test]")
-endif()
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
   string(APPEND chosen "~[every_kernel]")
 endif()
-sprat_add_test(cpu suite sprat-tests --filenames-as-tags "${chosen}")
+sprat_add_test(cpu math sprat-math-tests)
+sprat_add_test(cuda math sprat-math-tests "[backend]")
+sprat_add_test(cpu suite sprat-tests "${chosen}")
 sprat_add_test(cuda suite sprat-tests "[gpu],[backend]")
 foreach(backend cpu cuda)
   foreach(scenario static exit_in_flight exit_from_callback hostile_scheduler paused)
@@ -66,7 +68,8 @@ sprat_add_test(cuda sticky_error sprat-scenarios)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   # Instrumenting Eigen's templates takes minutes, and they are not under test.
   set_property(SOURCE math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp
-    math/solve_test.cpp math/svd_test.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all -g0)
+    math/large_test.cpp math/solve_test.cpp math/svd_test.cpp
+    APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all -g0)
   return()  # The rest replace malloc, or test other builds.
 endif()
 
@@ -76,6 +79,9 @@ target_link_libraries(sprat-allocation-tests PRIVATE sprat_test_support ${CMAKE_
 sprat_add_test(cpu allocation sprat-allocation-tests)
 sprat_add_test(cuda allocation sprat-allocation-tests "[backend]")
 
+if(SPRAT_FEW_KERNELS)
+  return()
+endif()
 # Debian's NumPy belongs to Debian's interpreter, which may not be the first on the path.
 find_program(SPRAT_PYTHON python3 HINTS /usr/bin REQUIRED)
 foreach(folder demo package)

@@ -6,17 +6,17 @@
 
 #include "demo/support/backend_option.hpp"
 
-int run_example(int argc, char** argv, const char* description, int files,
+int run_example(int argc, char** argv, const char* description, Takes takes,
                 int (*example)(const ExampleSettings&)) {
     CLI::App app(description);
     ExampleSettings settings;
     try {
-        if (files > 0)
+        if (takes.files > 0)
             app.add_option("inputs", settings.inputs,
                            ".npy files; by default the input is generated")
-                ->expected(files);
-        app.add_option("--out", settings.out, "A .npy file for scripts/plot_example.py");
-        sprat::demo::add_backend_option(app, settings.backend);
+                ->expected(takes.files);
+        if (takes.out) app.add_option("--out", settings.out, "A .npy file for scripts/plot_example.py");
+        if (takes.backend) sprat::demo::add_backend_option(app, settings.backend);
         app.parse(argc, argv);
         return example(settings);
     } catch (const CLI::Success& request) {

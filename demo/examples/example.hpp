@@ -13,8 +13,15 @@ struct ExampleSettings {
     sprat::Backend backend = sprat::Backend::automatic;
 };
 
+/// What an example's command line has.
+struct Takes {
+    int files = 0;
+    bool out = true;
+    bool backend = true;
+};
+
 /// Returns the example's exit status, or prints what it threw and returns 2.
-int run_example(int argc, char** argv, const char* description, int files,
+int run_example(int argc, char** argv, const char* description, Takes takes,
                 int (*example)(const ExampleSettings&));
 
 /// Throws unless the reply is `ok`.

@@ -93,5 +93,5 @@ int run(const ExampleSettings& settings) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return run_example(argc, argv, "Sprat inside your own kernel", 0, run);
+    return run_example(argc, argv, "Sprat inside your own kernel", {0}, run);
 }

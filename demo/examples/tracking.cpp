@@ -102,5 +102,5 @@ int track(const ExampleSettings& settings) {
 int main(int argc, char** argv) {
     return run_example(argc, argv,
                        "Kalman filters through the pipeline. Input: rows of seconds, track, x, y",
-                       1, track);
+                       {1}, track);
 }

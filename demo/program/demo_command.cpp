@@ -37,11 +37,11 @@ Duration from_seconds(double seconds) {
 }
 
 Job load_or_generate(const DemoSettings& settings) {
-    constexpr std::size_t distinct_items = 5003;
     const std::string name = settings.operation.library_name();
     if (settings.columns && input_forms(name)[0].shape != "mn")
         throw Error("--columns is not for " + name + ", whose matrices are square");
     const Sizes sizes{settings.columns.value_or(settings.size), settings.size};
+    const std::size_t distinct_items = fewer_if_large(5003, std::max(sizes.n, sizes.m), 61);
     Job job = settings.inputs.empty() ? generate_job(name, settings.type, sizes, distinct_items)
                                       : load_job(name, settings.inputs).job;
     if (job.count() == 0) throw Error(settings.inputs[0] + ": it holds no items");
@@ -71,8 +71,8 @@ class Sampler {
 public:
     Sampler(const FrameSource& source, std::uint64_t frames)
         : source_(source),
-          frame_step_(frames * per_frame / capacity + 1),
-          samples_(source.items().operation(), capacity + per_frame) {}
+          samples_(source.items().operation(), capacity(source.items().operand(0).type) + per_frame),
+          frame_step_(frames * per_frame / (samples_.count() - per_frame) + 1) {}
 
     void take(const RuntimeResult& result) {
         if (result.tag % frame_step_ != 0) return;
@@ -90,12 +90,13 @@ public:
     }
 
 private:
-    static constexpr std::size_t capacity = 24000;
     static constexpr std::size_t per_frame = 4;
 
+    static std::size_t capacity(ItemType a) { return fewer_if_large(24000, std::max(a.rows, a.cols), 8); }
+
     const FrameSource& source_;
-    std::uint64_t frame_step_;
     Job samples_;
+    std::uint64_t frame_step_;
     std::size_t size_ = 0;
 };
 

@@ -90,7 +90,7 @@ Real multiply(const Item& item) {
 }
 
 Real log_determinant(const Item& item) {
-    // Scaled so that no product of eight pivots leaves the range.
+    // Scaled so that no product of the pivots leaves the range.
     const Real scale = norm(item.a);
     const std::complex<Real> determinant = Wide(item.a / scale).partialPivLu().determinant();
     const Real log_abs = std::log(std::abs(determinant)) + item.a.rows() * std::log(scale);

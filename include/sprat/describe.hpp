@@ -3,11 +3,13 @@
 
 #include <cstring>
 #include <sprat/cpu/lane_kernel.hpp>
+#include <sprat/cpu/team_kernel.hpp>
 #include <sprat/operation.hpp>
-#include <sprat/ops/builtin.hpp>
+#include <sprat/ops/spectral.hpp>
 
 #if defined(__CUDACC__)
 #include <sprat/cuda/kernel.cuh>
+#include <sprat/cuda/team_kernel.cuh>
 #endif
 
 namespace sprat {
@@ -24,6 +26,37 @@ std::vector<KernelOperand> kernel_operands(Signature<Operands...> /*unused*/) {
 Operation describe_custom(std::vector<KernelOperand> operands, const CpuKernels& cpu,
                           const CudaKernels& cuda);
 
+TeamCall team_call(const std::vector<Operand>& operands, const cooperative::Plan& plan);
+
+template <class Op>
+Operation compile(std::vector<KernelOperand> operands, const Op* /*unused*/) {
+    static_assert(Op::Signature::fits_a_kernel, "an operand has at most 64 entries");
+#if defined(__CUDACC__)
+    const CudaKernels on_gpu = cuda::kernels_of<Op>();
+#else
+    const CudaKernels on_gpu;
+#endif
+    return describe_custom(std::move(operands), cpu::SPRAT_INSTRUCTION_SET::kernels_of<Op>(), on_gpu);
+}
+
+/// The user's function of the eigenvalues of a large matrix.
+template <class T, int N, class Function, std::enable_if_t<(N > max_lane_size), int> = 0>
+Operation compile(std::vector<KernelOperand> operands, const ops::EighMap<T, N, Function>* /*unused*/) {
+    static_assert(N <= max_size, "a matrix has at most 64 rows");
+    using Op = ops::EighMap<T, N, Function>;
+    constexpr cooperative::Plan plan = cooperative::plan_of("eigh_map");
+    CpuKernels on_cpu;
+    on_cpu.team = cpu::SPRAT_INSTRUCTION_SET::team_kernel<plan.family, T, Op>;
+#if defined(__CUDACC__)
+    const CudaKernels on_gpu = cuda::team_kernel_of<plan.family, T, cuda::TeamFor<N>, Op>(N);
+#else
+    const CudaKernels on_gpu;
+#endif
+    Operation operation = describe_custom(std::move(operands), on_cpu, on_gpu);
+    operation.team = team_call(operation.operands, plan);
+    return operation;
+}
+
 template <class Op>
 Operation describe() {
     static_assert(std::is_trivially_copyable_v<Op> && sizeof(Op) <= max_parameter_bytes,
@@ -37,14 +70,7 @@ Operation describe() {
         }
         return find_operation(Op::builtin, inputs);
     } else {
-        static_assert(Op::Signature::fits_a_kernel, "an operand has at most 64 entries");
-#if defined(__CUDACC__)
-        const CudaKernels on_gpu = cuda::kernels_of<Op>();
-#else
-        const CudaKernels on_gpu;
-#endif
-        return describe_custom(std::move(operands), cpu::SPRAT_INSTRUCTION_SET::kernels_of<Op>(),
-                               on_gpu);
+        return compile(std::move(operands), static_cast<const Op*>(nullptr));
     }
 }
 

@@ -45,7 +45,7 @@ SPRAT_INLINE constexpr int column_major_place(int i) {
     return (i / parts % Item::cols * Item::rows + i / parts / Item::cols) * parts + i % parts;
 }
 
-/// For matrices over 8×8, which get a team of lanes or threads each: what the team is to do.
+/// For matrices that get a team of lanes or threads each: what the team is to do.
 struct TeamCall {
     cooperative::Routine routine;
     /// The operands that are read come first.
@@ -53,7 +53,7 @@ struct TeamCall {
     std::uint8_t operands;
     /// A bit for each.
     std::uint8_t complex_operands;
-    /// The most rows or columns in any operand; zero if the operation takes no teams.
+    /// The most rows or columns in any operand.
     std::uint8_t size;
     std::uint8_t tiles;
     /// How many of them are in the GPU's shared memory.

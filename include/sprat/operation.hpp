@@ -67,7 +67,8 @@ struct Operation {
     CudaKernels cuda;
 
     bool has(Role role) const;
-    bool takes_teams() const { return team.size > 0; }
+    bool takes_cpu_teams() const { return cpu[0].team != nullptr; }
+    bool takes_gpu_teams() const { return cuda.team_threads > 0; }
     /// The doubles in all its sums.
     int sum_scalars() const;
 };

@@ -3,3 +3,7 @@
 
 #include <sprat/batch.hpp>
 #include <sprat/pipeline.hpp>
+
+#if defined(__CUDACC__)
+#include <sprat/cuda/team_operation.cuh>
+#endif

@@ -79,7 +79,7 @@ ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums 
     task.end = end;
     task.sums = sums;
     const DefaultFloatingPoint mode;
-    if (task.operation.takes_teams()) return run_teams(task);
+    if (task.operation.takes_cpu_teams()) return run_teams(task);
     if (task.arguments.columns == 1) return drive(task);
     return is_single(task.operation.operands[0].type.scalar) ? drive_by_column<float>(task)
                                                              : drive_by_column<double>(task);
@@ -87,7 +87,7 @@ ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums 
 
 // A parallel region always has the whole team: OpenMP would allocate a new one for another size.
 ItemCounts run_shared(const Task& task, int threads) {
-    const std::size_t share_items = task.operation.takes_teams() ? 2 : lane_share_items;
+    const std::size_t share_items = task.operation.takes_cpu_teams() ? 2 : lane_share_items;
     const std::size_t shares = (task.end - task.begin + share_items - 1) / share_items;
     if (threads == 1 || shares <= 1) return run_part(task, task.begin, task.end);
     const std::size_t each = (shares + threads - 1) / threads * share_items;
@@ -144,7 +144,7 @@ ItemCounts run_with_sums(const Task& task, int threads) {
 }
 
 InstructionSet detect_instruction_set() {
-#if defined(__x86_64__)
+#if defined(SPRAT_WITH_WIDE_LANES)
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
         return InstructionSet::baseline;

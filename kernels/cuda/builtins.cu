@@ -7,9 +7,18 @@
 namespace sprat::builtins {
 namespace {
 
+template <class Op>
+CudaKernels kernels_unless_teams() {
+    if constexpr (leaves_gpu_to_teams(Op::builtin, typename Op::Signature{})) {
+        return {};
+    } else {
+        return cuda::kernels_of<Op>();
+    }
+}
+
 template <class... Ops>
 CudaKernels kernels_at(List<Ops...> /*unused*/, int index) {
-    const CudaKernels table[] = {cuda::kernels_of<Ops>()...};
+    const CudaKernels table[] = {kernels_unless_teams<Ops>()...};
     return table[index];
 }
 

@@ -92,7 +92,7 @@ const void* prepare_kernel(const Operation& operation, const Grid& grid, KernelA
 
 Grid::Grid(const Operation& operation, std::size_t count) {
     std::size_t tile_items = block_threads / operation.columns;
-    if (operation.takes_teams()) {
+    if (operation.takes_gpu_teams()) {
         const CudaKernels& kernel = operation.cuda;
         const auto team_bytes = [&] { return kernel.vector_bytes + near_tiles * kernel.tile_bytes; };
         near_tiles = operation.team.tiles;
@@ -158,7 +158,8 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
     config.dynamicSmemBytes = grid.shared_bytes;
     config.stream = where.stream;
     config.attrs = &early;
-    config.numAttrs = cuda::can_start_early(kernel) ? 1 : 0;
+    // Teams that started early would crowd the multiprocessors that came free first.
+    config.numAttrs = !operation.takes_gpu_teams() && cuda::can_start_early(kernel) ? 1 : 0;
     std::array<void*, 3> pointers{&arguments, &context,
                                   const_cast<void*>(parameters_for(operation, parameters))};
     cuda::check(cudaLaunchKernelExC(&config, kernel, pointers.data()), "launching a kernel");

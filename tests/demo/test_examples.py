@@ -42,6 +42,17 @@ def test_the_users_own_kernel_is_right(example, build):
     assert "4000 of 4000 right" in example("sprat-own-kernel")
 
 
+def test_the_event_loop_publishes_every_scan_that_it_accepts(program):
+    done = program("sprat-event-loop", "--backend", "cpu")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert " 0 wrong" in done.stdout
+
+
+def test_the_opencl_kernel_agrees_with_the_cpu(program):
+    done = program("sprat-opencl")
+    assert "4000 of 4000 agree" in done.stdout, done.stderr
+
+
 @pytest.mark.parametrize(
     ("points", "cause"),
     [

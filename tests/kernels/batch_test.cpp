@@ -12,7 +12,7 @@
 namespace sprat::test {
 
 TEST_CASE("failed items get their status and leave their neighbours right",
-          "[backend][every_kernel]") {
+          "[backend][every_kernel][sanitize]") {
     for_each_kernel(70, [](demo::Job& job) {
         add_hard_items(job);
         if (has_state(job)) return;

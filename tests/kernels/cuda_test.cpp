@@ -1,5 +1,6 @@
 #include "bench/replay.hpp"
 #include "demo/support/check.hpp"
+#include "kernels/cuda/device.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/target.hpp"
 #include "tests/support/test_kernels.hpp"
@@ -16,9 +17,43 @@ TEST_CASE("one-matrix calls in a user's kernel meet the contract", "[gpu]") {
     });
 }
 
+TEST_CASE("warps and blocks in a user's kernel meet the contract", "[gpu]") {
+    for (const auto& [operation, launch] : team_cases()) {
+        const ItemType a = operation.operands[0].type;
+        demo::Job job = demo::generate_job(operation.name, a.scalar, {a.cols, a.rows}, 30);
+        add_hard_items(job);
+        const demo::DeviceJob device(job);
+        launch(device);
+        device.download(job);
+        CHECK(demo::worst_error(job) <= demo::error_bound(operation.name));
+        CHECK(job.status()[0] == Status::ok);
+        CHECK(job.status()[4] == Status::non_finite);
+    }
+}
+
+TEST_CASE("with 99 KB of shared memory a block, every result has the same bits", "[gpu]") {
+    for (const std::string_view operation : operation_names()) {
+        for (const ScalarType scalar : scalar_types()) {
+            CAPTURE(operation, scalar);
+            const std::optional<demo::Job> few = make_job(operation, scalar, {max_size}, 1);
+            if (!few) continue;
+            demo::Job roomy = few->repeated(40);
+            demo::Job tight = roomy;
+            Target().run(roomy);
+            cuda::limit_shared_memory(true);
+            Target().run(tight);
+            cuda::limit_shared_memory(false);
+            CHECK(tight.status()[39] == Status::ok);
+            CHECK(same_results(roomy, 0, tight, 0, 40));
+        }
+    }
+}
+
 TEST_CASE("dependent batch calls can be captured, and each sees the last one's output", "[gpu]") {
     constexpr int calls = 6;
-    demo::Job expected = demo::generate_job("invert", ScalarType::float32, {3}, 50'000);
+    const int size = GENERATE(3, 12, max_size);
+    demo::Job expected =
+        demo::generate_job("invert", ScalarType::float64, {size}, 7).repeated(150'000 / size / size);
     demo::Job job = expected;
     const demo::DeviceJob device(job);
     const std::vector<ArrayView> back{device.operands()[1], device.operands()[0]};
@@ -35,7 +70,7 @@ TEST_CASE("dependent batch calls can be captured, and each sees the last one's o
     device.download(expected);
 
     demo::copy_bytes(device.operands()[0].data, job.operand(0).data,
-                     job.count() * sizeof(Matrix<float, 3>));
+                     job.count() * job.operand(0).type.bytes());
     const bench::Replay replay(stream.get(), [&] { run_chain(false); });
     CHECK(replay.is_graph());
     replay.run();

@@ -136,6 +136,22 @@ TEST_CASE("a complex function of the eigenvalues gives exp(-iHt)", "[backend]") 
     CHECK(std::abs(Number(of_real.real, of_real.imag) - Number(0, -std::sin(0.3))) < 1e-15);
 }
 
+TEMPLATE_TEST_CASE("a large matrix takes the user's function too", "[backend]", double, Complex<double>) {
+    // On a ring, the amplitude to move k places is (−i)ᵏJₖ(2t), but for going the long way round.
+    constexpr int size = 30;
+    std::vector<Matrix<TestType, size>> ring(2, zeros<TestType, size>());
+    for (int i = 0; i < size; ++i) ring[0](i, (i + 1) % size) = ring[0]((i + 1) % size, i) = 1;
+    ring[1](3, 2) = NAN;
+    Pipeline pipeline(ops::EighMap<TestType, size, Evolve>({0.5}), options_for_backend(2));
+    const auto result = pipeline.process(view(ring));
+    const auto moved = [&](int k) { return result.output()[0](7, 7 + k); };
+    CHECK(math::squared_magnitude(moved(0) - Complex(0.7651976865579666, 0.0)) < 1e-28);
+    CHECK(math::squared_magnitude(moved(1) - Complex(0.0, -0.4400505857449335)) < 1e-28);
+    CHECK(math::squared_magnitude(moved(-2) - Complex(-0.1149034849319005, 0.0)) < 1e-28);
+    CHECK(result.status()[1] == Status::non_finite);
+    CHECK(std::isnan(result.output()[1](0, 0).imag));
+}
+
 TEST_CASE("state, resident and indexed data stay between frames, beside per-frame parameters",
           "[backend]") {
     using Pair = Drift::Pair;

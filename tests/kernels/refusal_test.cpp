@@ -74,7 +74,7 @@ TEST_CASE_METHOD(Arrays, "run-time shapes are checked against the operation") {
                       mentions("there are invert, invert_multiply, "));
     CHECK_THROWS_WITH(find_operation("eigh", {{f32, 3, 2}}), mentions("cannot take 3x2 float32"));
     CHECK_THROWS_WITH(find_operation("invert_multiply", {{f32, 3, 3}, {f32, 3, 65}}),
-                      mentions("1 to 64 columns"));
+                      mentions("in sizes 1 to 64"));
     const std::vector<ArrayView> views{view(a).array(), view(x).array()};
     CHECK_THROWS_WITH(batch::run(Cpu{}, find_operation("invert", {{f32, 3, 3}}), views, status),
                       mentions("is 2x2 float32 but must be 3x3 float32"));

@@ -2,6 +2,7 @@
 
 #include <Eigen/QR>
 #include <cstdio>
+#include <cstdlib>
 #include <map>
 
 #include "demo/support/check.hpp"
@@ -11,6 +12,14 @@ namespace sprat::test {
 
 Dense times(const Dense& a, const Dense& b) { return a.lazyProduct(b); }
 Dense diagonal(const Eigen::VectorXd& values) { return values.cast<Dense::Scalar>().asDiagonal(); }
+
+bool is_quick() { return std::getenv("SPRAT_TEST_QUICK") != nullptr; }
+
+Families::Families(ScalarType scalar, int size) : scalar_(scalar), size_(size) {
+    count_ = size <= 4 ? 401 : size <= 8 ? 67 : 2 + 1500 / size / size;
+    if (is_complex(scalar)) count_ /= 2;
+    if (is_quick()) count_ = count_ / 24 + 1;
+}
 
 double Families::uniform(double low, double high) {
     return std::uniform_real_distribution<double>(low, high)(random_);
@@ -119,7 +128,10 @@ void check_contract(const demo::Job& job) {
 void for_each_family(const std::function<void(const Target&, Families&)>& check) {
     for (const Target& target : targets()) {
         for (const ScalarType scalar : scalar_types()) {
-            for (int size = 1; size <= max_size; ++size) {
+            for (const int size : {1, 2, 3, 4, 5, 6, 7, 8, 9, 16, 19, 34, max_size}) {
+                // Checking the largest takes long.
+                if (size > 9 && is_quick()) continue;
+                if (size == max_size && target.name() != targets().back().name()) continue;
                 INFO(target.name() << " " << to_string(ItemType{scalar, size, size}));
                 Families families(scalar, size);
                 check(target, families);

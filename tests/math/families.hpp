@@ -12,12 +12,12 @@ namespace sprat::test {
 /// Real in a family of a real type.
 using Dense = Eigen::MatrixXcd;
 
+/// SPRAT_TEST_QUICK asks for fewer and smaller matrices, as an emulator needs.
+bool is_quick();
+
 class Families {
 public:
-    Families(ScalarType scalar, int size)
-        : scalar_(scalar),
-          size_(size),
-          count_((size <= 4 ? 401 : 67) / (is_complex(scalar) ? 2 : 1)) {}
+    Families(ScalarType scalar, int size);
 
     int size() const { return size_; }
     ScalarType scalar() const { return scalar_; }
@@ -26,7 +26,7 @@ public:
     double extreme() const { return is_single(scalar_) ? 1e30 : 1e290; }
 
     /// For operations whose check is slow.
-    void use_few_items() { count_ /= 6; }
+    void use_few_items() { count_ = (count_ + 5) / 6; }
 
     double uniform(double low, double high);
     Dense gaussian(int rows, int cols);
@@ -58,7 +58,7 @@ private:
     std::mt19937 random_{2027};
 };
 
-/// Calls `check` for every target, scalar type and size.
+/// Calls `check` for every target and scalar type, every size up to 8 and some larger.
 void for_each_family(const std::function<void(const Target&, Families&)>& check);
 
 // Functions, not expressions, keep the compile time down.

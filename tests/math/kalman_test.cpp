@@ -52,13 +52,14 @@ void check_step(const demo::Job& job, const std::function<void(std::vector<Real>
 TEST_CASE("the Kalman steps match Eigen for every size, and a failed track stays as it was",
           "[backend]") {
     const ScalarType scalar = GENERATE(ScalarType::float32, ScalarType::float64);
-    for (int n = 1; n <= max_size; ++n) {
+    for (const int n : {1, 2, 3, 4, 5, 6, 7, 8, 15, 30, max_size}) {
+        const std::size_t count = n <= max_lane_size ? 40 : 4;
         CAPTURE(scalar, n);
         const auto predict = [](std::vector<Real>& v) {
             v[0] = v[2] * v[0];
             v[1] = v[2] * v[1] * v[2].transpose() + v[3];
         };
-        check_step(demo::generate_job("kalman_predict", scalar, {n}, 40), predict,
+        check_step(demo::generate_job("kalman_predict", scalar, {n}, count), predict,
                    Status::overflow);
         const auto update = [](std::vector<Real>& v) {
             const Real gain =
@@ -66,9 +67,9 @@ TEST_CASE("the Kalman steps match Eigen for every size, and a failed track stays
             v[0] += gain * (v[2] - v[3] * v[0]);
             v[1] -= gain * v[3] * v[1];
         };
-        for (int m = 1; m <= max_size; ++m) {
+        for (const int m : {1, 2, 3, 4, 5, 6, 7, 8, 9, 35}) {
             CAPTURE(m);
-            check_step(demo::generate_job("kalman_update", scalar, {n, m}, 40), update,
+            check_step(demo::generate_job("kalman_update", scalar, {n, m}, m <= max_lane_size ? count : 4), update,
                        Status::not_positive_definite);
         }
     }

@@ -1,8 +1,10 @@
-# A user's project, which takes Sprat from a prefix or, given SPRAT_SOURCE, from its sources.
+# A user's project, which takes Sprat from a prefix or, given SPRAT_GIT, from its sources.
 cmake_minimum_required(VERSION 3.24)
 project(consumer LANGUAGES CXX)
-if(SPRAT_SOURCE)
-  add_subdirectory(${SPRAT_SOURCE} sprat)
+if(SPRAT_GIT)
+  include(FetchContent)
+  FetchContent_Declare(sprat GIT_REPOSITORY ${SPRAT_GIT} GIT_TAG main)
+  FetchContent_MakeAvailable(sprat)
 else()
   find_package(sprat 0.1 REQUIRED)
 endif()

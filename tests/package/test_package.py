@@ -5,33 +5,7 @@ import re
 import subprocess
 
 import pytest
-
-
-def output(*command):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def build_programs(root, folder, sources, *options):
-    """Builds each source as a user's project would, and returns what each prints."""
-    examples = "-DEXAMPLES=" + ";".join(map(str, sources))
-    output("cmake", "-G", "Ninja", "-S", root / "tests/package", "-B", folder, examples, *options)
-    output("cmake", "--build", folder)
-    return [output(source.with_suffix("")) for source in sources]
-
-
-def check_documented_programs(root, folder, *options):
-    """Every whole program in the docs prints what its last comment says."""
-    pages = [root / "README.md", *sorted((root / "docs").glob("*.md"))]
-    blocks = re.findall(r"```cpp\n(.*?)```", "".join(page.read_text() for page in pages), re.S)
-    programs = [block for block in blocks if "int main" in block]
-    sources = [folder / f"example{i}.cpp" for i in range(len(programs))]
-    for source, program in zip(sources, programs, strict=True):
-        source.write_text(program)
-    promised = [re.findall(r"// Prints: (.*\n)", program)[-1] for program in programs]
-    assert len(promised) >= 3
-    assert build_programs(root, folder, sources, *options) == promised
+from consumer import build_programs, check_documented_programs, output
 
 
 def test_documented_programs_run_against_a_moved_installation(root, build, tmp_path):
@@ -39,11 +13,6 @@ def test_documented_programs_run_against_a_moved_installation(root, build, tmp_p
     prefix = (tmp_path / "first").rename(tmp_path / "second")
     check_documented_programs(root, tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     assert output(prefix / "bin/sprat", "--version").startswith("sprat")
-
-
-def test_documented_programs_run_with_sprat_as_a_subdirectory_without_cuda(root, tmp_path):
-    check_documented_programs(root, tmp_path, f"-DSPRAT_SOURCE={root}", "-DSPRAT_CUDA=OFF")
-    assert not list(tmp_path.rglob("sprat-tests"))
 
 
 def compiler(root, *options):

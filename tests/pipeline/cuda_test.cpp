@@ -30,7 +30,7 @@ TEST_CASE("while another stream hogs the GPU, misses are reported and no slot is
 }
 
 TEST_CASE("two pipelines run while the host allocates, frees, synchronises and loads kernels",
-          "[gpu]") {
+          "[gpu][concurrent]") {
     std::atomic<bool> is_over{false};
     std::atomic<int> frames{0};
     const auto run_pipeline = [&](std::uint64_t tag) {

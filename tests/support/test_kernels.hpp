@@ -10,6 +10,13 @@ namespace sprat::test {
 /// Computes a job with the one-matrix calls in a user's kernel. False if it has no such shape.
 bool launch_one_matrix_calls(const Operation& operation, const demo::DeviceJob& job);
 
+/// A kernel that computes a job with a `WarpOperation` or a `BlockOperation`.
+struct TeamCase {
+    Operation operation;
+    void (*launch)(const demo::DeviceJob&);
+};
+std::vector<TeamCase> team_cases();
+
 /// Leaves the context with a sticky error.
 void launch_illegal_access();
 

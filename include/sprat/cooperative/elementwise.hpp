@@ -55,10 +55,10 @@ SPRAT_INLINE void load(const Team& team, const Stored<RealOf<T>>& source, Tile<T
     if ((rows | cols) % 4 != 0) pad(team, m, rows, cols, padded(rows), padded(cols));
 }
 
-/// With `KeepsLower`, makes a square matrix Hermitian from its lower triangle. Otherwise replaces it
-/// by its adjoint.
+/// With `KeepsLower`, makes a square matrix Hermitian from its lower triangle. Otherwise takes its
+/// adjoint. `result` may be `m`.
 template <bool KeepsLower, class T, class Team>
-SPRAT_TEAM_STEP void reflect(const Team& team, Tile<T, Team> m, int size) {
+SPRAT_TEAM_STEP void reflect(const Team& team, Tile<T, Team> m, int size, Tile<T, Team> result) {
     using Block = Matrix<T, 4>;
     const auto read = [=](int row, int col) {
         Block block;
@@ -69,7 +69,7 @@ SPRAT_TEAM_STEP void reflect(const Team& team, Tile<T, Team> m, int size) {
     const auto write = [=](int row, int col, const Block& block) {
         SPRAT_UNROLL_INNER
         for (int i = 0; i < 4; ++i)
-            m[row + i].set_quad(col, {block(i, 0), block(i, 1), block(i, 2), block(i, 3)});
+            result[row + i].set_quad(col, {block(i, 0), block(i, 1), block(i, 2), block(i, 3)});
     };
     // Each block is paired with those up to half the matrix further on, cyclically.
     const int blocks = padded(size) / 4;
@@ -87,12 +87,12 @@ SPRAT_TEAM_STEP void reflect(const Team& team, Tile<T, Team> m, int size) {
 
 template <class T, class Team>
 SPRAT_INLINE void mirror_lower(const Team& team, Tile<T, Team> m, int size) {
-    reflect<true>(team, m, size);
+    reflect<true>(team, m, size, m);
 }
 
 template <class T, class Team>
-SPRAT_INLINE void take_adjoint(const Team& team, Tile<T, Team> m, int size) {
-    reflect<false>(team, m, size);
+SPRAT_INLINE void take_adjoint(const Team& team, Tile<T, Team> m, int size, Tile<T, Team> result = {}) {
+    reflect<false>(team, m, size, result.data != nullptr ? result : m);
 }
 
 template <class T, class Team>

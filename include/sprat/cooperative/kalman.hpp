@@ -32,7 +32,7 @@ SPRAT_INLINE Status predict(const Workspace<Real, Team>& work, int n, Operands o
     if (!load_covariance(team, operand(3), p)) return Status::non_finite;
     multiply<As::adjoint>(team, {n, n, n}, ft, pft, p, true);
     team.for_lanes(0, n, [&](const auto& at) {
-        at.store(work.reals(3), combine_rows(at, work.reals(2), ft, 0, n));
+        at.store(work.reals(3), combine_rows(at, work.reals(2), InTile(ft), 0, n));
     });
     return Status::ok;
 }
@@ -58,10 +58,10 @@ SPRAT_INLINE Status update(const Workspace<Real, Team>& work, int n, Operands op
     if (!factored.factor(p)) return Status::not_positive_definite;
     factored.solve(gain_t, n);
     team.for_lanes(0, m, [=](const auto& at) {
-        at.store(innovation, at.load(innovation) - combine_rows(at, x, ht, 0, n));
+        at.store(innovation, at.load(innovation) - combine_rows(at, x, InTile(ht), 0, n));
     });
     team.for_lanes(0, n, [&](const auto& at) {
-        at.store(work.reals(3), at.load(x) + combine_rows(at, innovation, gain_t, 0, m));
+        at.store(work.reals(3), at.load(x) + combine_rows(at, innovation, InTile(gain_t), 0, m));
     });
 
     // Joseph's form, in the tiles that have come free.

@@ -78,7 +78,7 @@ public:
     }
 
     SPRAT_INLINE math::Determinant<T> determinant() const {
-        math::Determinant<T> product(parity({work_.indices(0)}) * parity(row_places_));
+        math::Determinant<T> product(parity<Real>({work_.indices(0)}, size_) * parity<Real>(row_places_, size_));
         SPRAT_ROLLED
         for (int k = 0; k < size_; ++k)
             product.multiply(factors()[k][k], math::binary_exponent(column_scales()[k]));
@@ -93,17 +93,6 @@ private:
     SPRAT_INLINE Line<Real, Team> column_scales() const { return work_.reals(0); }
     /// For each row of A, minus the squared norm of its row of L.
     SPRAT_INLINE Line<Real, Team> row_weights() const { return work_.reals(1); }
-
-    SPRAT_INLINE Real parity(RowMap permutation) const {
-        std::uint64_t seen = 0;
-        std::uint64_t inversions = 0;
-        SPRAT_ROLLED
-        for (int k = 0; k < size_; ++k) {
-            inversions ^= seen >> permutation[k];
-            seen |= std::uint64_t{1} << permutation[k];
-        }
-        return has_odd_parity(inversions) ? -1 : 1;
-    }
 
     /// As `math::equilibrate` scales rows. Returns the squared norm of the result.
     SPRAT_TEAM_STEP Real scale_columns() const {
@@ -163,6 +152,7 @@ private:
             SPRAT_UNROLL_INNER
             for (int j = 0; j < 4; ++j) {
                 if (first + j >= size_) break;
+                team.sync();
                 const int pivot = pivots[j] = team.argmax(0, end, [=](const auto& at) {
                     return rough_magnitude(at.load(m[first + j]));
                 });

@@ -94,21 +94,11 @@ SPRAT_INLINE void multiply_weighted(const Team& team, Shape shape, Tile<T, Team>
         [=](const auto& at, int row, auto entry) { at.store(y[row], entry); });
 }
 
-/// A lane's entry of vᴴM, over the rows from `begin` to `end`. v is zero in the rest of their quads.
-template <class At, class T, class Team>
-SPRAT_INLINE auto combine_rows(const At& at, Line<T, Team> v, Tile<T, Team> m, int begin, int end) {
-    const auto zero = at.spread(T(0));
-    Quad<decltype(at.spread(T()))> sums{zero, zero, zero, zero};
-#if defined(__CUDA_ARCH__)
-#pragma unroll 2
-#endif
-    for (int first = begin & ~3; first < end; first += 4) {
-        const Quad<T> factors = v.quad(first);
-        SPRAT_UNROLL_INNER
-        for (int i = 0; i < 4; ++i)
-            sums[i] = multiply_add(at.spread(conjugate(factors[i])), at.load(m[first + i]), sums[i]);
-    }
-    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+template <class Real, class Value>
+SPRAT_INLINE void rotate_pair(Real cosine, Real sine, Value& upper, Value& lower) {
+    const Value old = upper;
+    upper = multiply_add(cosine, old, sine * lower);
+    lower = multiply_add(-sine, old, cosine * lower);
 }
 
 /// Σ aᵢbᵢ, over the quads that hold the entries from `begin` to `end`.

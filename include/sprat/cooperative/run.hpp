@@ -32,6 +32,12 @@ SPRAT_TEAM_STEP void blank(const Team& team, const Stored<Real>& output) {
     });
 }
 
+template <class Team, class Operands>
+SPRAT_INLINE void blank_outputs(const Team& team, Operands operand, int inputs, int operands) {
+    SPRAT_ROLLED
+    for (int i = inputs; i < operands; ++i) blank(team, operand(i));
+}
+
 /// Runs item `item` of a batch, and writes its status.
 template <Family Kind, class T, class Team, class Parameters>
 SPRAT_INLINE Status run_item(const Workspace<T, Team>& work, const KernelArguments& arguments,
@@ -40,17 +46,16 @@ SPRAT_INLINE Status run_item(const Workspace<T, Team>& work, const KernelArgumen
     const TeamCall& call = arguments.team;
     Status status = arguments.has_marks ? arguments.status[item] : Status::ok;
     SPRAT_ROLLED
-    for (int i = 0; i < call.inputs; ++i) arguments.operands[i].locate(item, status);
+    for (int i = 0; i < call.inputs; ++i) {
+        if (!arguments.operands[i].is_dense) arguments.operands[i].locate(item, status);
+    }
     const auto operand = [&](int i) {
         const Access& access = arguments.operands[i];
         return Stored<Real>{static_cast<Real*>(access.data) + access.index_of(item) * access.item_step,
                             access.entries, (call.complex_operands >> i & 1) != 0};
     };
     if (status == Status::ok) status = run_family<Kind>(work, call.routine, operand, parameters);
-    if (status != Status::ok) {
-        SPRAT_ROLLED
-        for (int i = call.inputs; i < call.operands; ++i) blank(work.team, operand(i));
-    }
+    if (status != Status::ok) blank_outputs(work.team, operand, call.inputs, call.operands);
     work.team.once([&] { arguments.status[item] = status; });
     return status;
 }

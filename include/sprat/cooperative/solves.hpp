@@ -5,6 +5,7 @@
 #pragma once
 
 #include <sprat/cooperative/cholesky.hpp>
+#include <sprat/cooperative/gauss_jordan.hpp>
 #include <sprat/cooperative/lu.hpp>
 #include <sprat/cooperative/routine.hpp>
 
@@ -18,8 +19,31 @@ SPRAT_INLINE Status with_input(const Team& team, Status status, const Stored<Rea
     return is_finite(team, m, b.rows(), b.cols()) ? status : Status::non_finite;
 }
 
+template <class Team, class Factors, class Operands>
+SPRAT_INLINE void store_determinant(const Team& team, const Factors& factors, Operands operand) {
+    team.once([&] {
+        const auto determinant = factors.determinant();
+        operand(1).set(0, 0, determinant.sign());
+        operand(2).set(0, 0, determinant.log_abs());
+    });
+}
+
+/// Returns false if it wrote nothing.
+template <class T, class Team, class Operands>
+SPRAT_TEAM_STEP bool attempt_lu(const Workspace<T, Team>& work, Routine routine, Operands operand) {
+    GaussJordan<T, Team> steps(work, operand(0).rows());
+    if (!steps.eliminate(operand(0))) return false;
+    if (routine == Routine::invert_multiply) return steps.solve(operand(1), operand(2));
+    if (routine == Routine::invert) steps.store_inverse(operand(1));
+    if (routine == Routine::log_determinant) store_determinant(work.team, steps, operand);
+    return true;
+}
+
 template <class T, class Team, class Operands>
 SPRAT_INLINE Status run_lu(const Workspace<T, Team>& work, Routine routine, Operands operand) {
+    if constexpr (GaussJordan<T, Team>::is_quicker) {
+        if (attempt_lu(work, routine, operand)) return Status::ok;
+    }
     const Team& team = work.team;
     const int size = operand(0).rows();
     Lu<T, Team> lu(work, size);
@@ -40,11 +64,7 @@ SPRAT_INLINE Status run_lu(const Workspace<T, Team>& work, Routine routine, Oper
         return lu.store_solution(operand(1),
                                  [](const auto&, auto entry, auto factor) { return entry * factor; });
     }
-    team.once([&] {
-        const math::Determinant<T> determinant = lu.determinant();
-        operand(1).set(0, 0, determinant.sign());
-        operand(2).set(0, 0, determinant.log_abs());
-    });
+    store_determinant(team, lu, operand);
     return Status::ok;
 }
 

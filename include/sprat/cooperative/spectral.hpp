@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sprat/cooperative/eigh.hpp>
+#include <sprat/cooperative/graded.hpp>
 #include <sprat/cooperative/solves.hpp>
 #include <sprat/math/eigh_map.hpp>
 
@@ -49,36 +50,59 @@ SPRAT_INLINE Status run_eigh(const Workspace<T, Team>& work, Routine routine, Op
     return Status::ok;
 }
 
-/// Writes f(Λ) to `mapped`. Reflections mix all rows, so a value is clear of zero only if it is more
-/// than the rounding error of the largest.
-template <class T, class Team>
-SPRAT_INLINE Status map_values(const Team& team, const Eigh<T, Team>& parts, int size,
-                               const Map& map, Line<RealOf<T>, Team> mapped) {
-    using Real = RealOf<T>;
-    const Real lowest = parts.values()[parts.order()[0]];
-    const math::SpectrumMap<Real> f(map, size,
-                                    max(abs(lowest), abs(parts.values()[parts.order()[size - 1]])));
-    Verdict<Real> verdict;
-    f.require_domain(lowest, verdict);
-    if (f.needs_nonzero()) verdict.require(f.is_floored() || lowest > f.negligible(), Status::singular);
-    team.for_each(padded(size), [&](int k) {
-        mapped.set(k, k < size ? f(parts.values()[k], parts.places()[k]) : 0);
-    });
-    return verdict.status();
+/// Stores Vᴴ's weighted product with itself, through tile 1.
+template <class T, class Team, class Weight>
+SPRAT_INLINE Status store_recomposed(const Workspace<T, Team>& work, Line<Weight, Team> weights,
+                                     const Stored<RealOf<T>>& target) {
+    const int size = target.rows();
+    const auto vectors = work.template tile<0>();
+    const auto x = work.template tile<1>();
+    multiply_weighted(work.team, {size, size, size}, vectors, weights, vectors, x);
+    if constexpr (!is_complex<Weight>) mirror_lower(work.team, x, size);
+    return conclude(work.team, x, target);
 }
 
 template <class T, class Team, class Operands>
 SPRAT_INLINE Status run_eigh_map(const Workspace<T, Team>& work, Operands operand, const Map& map) {
+    using Real = RealOf<T>;
     const int size = operand(0).rows();
     const Eigh<T, Team> parts(work, size);
-    const auto mapped = work.reals(1);
-    Status status = parts.decompose(operand(0), true);
-    if (status == Status::ok) status = map_values(work.team, parts, size, map, mapped);
+    const bool is_graded = map.needs_nonzero() && decompose_if_graded(work, operand(0));
+    const Status status = is_graded ? Status::ok : parts.decompose(operand(0), true);
     if (status != Status::ok) return status;
-    const auto x = work.template tile<1>();
-    multiply_weighted(work.team, {size, size, size}, parts.vectors(), mapped, parts.vectors(), x);
-    mirror_lower(work.team, x, size);
-    return conclude(work.team, x, operand(1));
+
+    const Real lowest = parts.values()[parts.order()[0]];
+    const math::SpectrumMap<Real> f(map, size, max(abs(lowest), abs(parts.values()[parts.order()[size - 1]])));
+    Verdict<Real> verdict;
+    f.require_domain(lowest, verdict);
+    // Reflections mix all rows, so they leave the rounding error of the largest value in every one.
+    if (map.needs_nonzero())
+        verdict.require(f.is_floored() || lowest > (is_graded ? 0 : f.negligible()), Status::singular);
+    if (!verdict.is_ok()) return verdict.status();
+    const auto mapped = work.reals(1);
+    work.team.for_each(padded(size), [&](int k) {
+        mapped.set(k, k < size ? f(parts.values()[k], parts.places()[k]) : 0);
+    });
+    return store_recomposed(work, mapped, operand(1));
+}
+
+/// For the user's function of one eigenvalue, which may return a complex number.
+template <class T, class Team, class Operands, class Function>
+SPRAT_INLINE Status run_eigh_map(const Workspace<T, Team>& work, Operands operand, const Function& f) {
+    using Weight = decltype(f(RealOf<T>()));
+    const int size = operand(0).rows();
+    const Eigh<T, Team> parts(work, size);
+    Status status = parts.decompose(operand(0), true);
+    if (status != Status::ok) return status;
+    const Line<Weight, Team> mapped{work.vector(0).data};
+    work.team.for_each(padded(size), [&](int k) { mapped.set(k, k < size ? f(parts.values()[k]) : Weight(0)); });
+    if constexpr (is_complex<T> || !is_complex<Weight>) {
+        return store_recomposed(work, mapped, operand(1));
+    } else {
+        for (int part = 0; part < 2 && status == Status::ok; ++part)
+            status = store_recomposed(work, mapped.part(part), {operand(1).data + part, operand(1).entries, false});
+        return status;
+    }
 }
 
 }  // namespace sprat::cooperative

@@ -3,14 +3,13 @@
 
 #include <sprat/cooperative/householder.hpp>
 #include <sprat/cooperative/sweeps.hpp>
-#include <sprat/math/givens.hpp>
 #include <sprat/math/one_sided_jacobi.hpp>
 
 namespace sprat::cooperative {
 
 using math::Vectors;
 
-/// Takes tile 0, tile 1 for vectors, both vectors, both indices and the reals up to 5. A wide matrix
+/// Takes tile 0, tile 1 for vectors, the vectors, the indices and the reals up to 5. A wide matrix
 /// is decomposed as its adjoint.
 template <class T, class Team>
 class Svd {
@@ -32,7 +31,7 @@ public:
         const Scales<Real> scales = rescale(team, longer, length_, rank_, sweep_scale);
         if (!scales.is_finite) return Status::non_finite;
         scale_ = scales.first;
-        orientation_ = reduce();
+        orientation_ = reduce(wanted != Vectors::none);
         const int long_vectors = wanted == Vectors::full ? length_ : rank_;
         if (wanted != Vectors::none) multiply_both_sides(long_vectors);
         if (!iterate(wanted != Vectors::none)) return Status::not_converged;
@@ -86,56 +85,73 @@ private:
     }
     SPRAT_INLINE Line<Real, Team> couplings() const { return work_.reals(1); }
 
-    /// Keeps the left reflectors in the columns and the right ones in the rows. Returns the
-    /// determinant of them all, if they are real.
-    SPRAT_TEAM_STEP Real reduce() const {
+    /// Leaves the left reflectors in the columns of tile 0 and the right ones in the rows of tile 1,
+    /// with their τ in vectors 2 and 3. Returns the determinant of them all, if they are real.
+    SPRAT_TEAM_STEP Real reduce(bool wants_vectors) const {
         const Team& team = work_.team;
-        const auto m = factor(true);
+        const auto tile = factor(true);
+        const auto kept = factor(false);
+        const InTile<T, Team> m(tile);
         const auto v = work_.vector(0);
         const auto w = work_.vector(1);
-        const auto d = values();
-        const auto e = couplings();
         const int rows = length_;
         const int cols = rank_;
         Real determinant = 1;
         SPRAT_ROLLED
         for (int k = 0; k < cols; ++k) {
-            team.for_each(padded(rows), [=](int row) { w.set(row, conjugate(m[row][k])); });
-            const Reflector<T> left = make_reflector(team, w, k, rows, v);
+            team.for_each(rows, [=](int row) { w.set(row, tile[row][k]); });
+            const Reflector<T> left = make_reflector(
+                team, [=](const auto& at) { return at.load(w); }, k, rows, padded(rows), w,
+                [=](const auto& at, auto entry) { at.overwrite(v, entry); });
             if (real_part(left.tau) != 0) determinant = -determinant;
-            team.for_each(rows, [=](int row) {
-                if (row >= k) m[row].set(k, conjugate(w[row]));
-                if (row == k) d.set(k, left.beta);
-            });
-            if (k + 1 == cols) break;
+            team.put(values().data[k], left.beta);
+            team.put(work_.vector(2), k, left.tau);
             reflect_columns(team, m, v, conjugate(left.tau), k, rows, k + 1, cols);
+            team.for_each(rows, [=](int row) { tile[row].set(k, conjugate(v[row])); });
+            if (k + 1 == cols) break;
 
-            const Reflector<T> right = make_reflector(team, m[k], k + 1, cols, v);
+            const Reflector<T> right = make_reflector(
+                team, [=](const auto& at) { return conjugate(at.load(tile[k])); }, k + 1, cols,
+                Held<T, Team>::extent(cols), w, [=](const auto& at, auto entry) {
+                    at.overwrite(v, entry);
+                    if (wants_vectors) at.overwrite(kept[k], entry);
+                });
             if (real_part(right.tau) != 0) determinant = -determinant;
+            team.put(couplings().data[k], right.beta);
+            team.put(work_.vector(3), k, right.tau);
             team.for_each(padded(rows), [=](int row) {
-                w.set(row, row > k ? sum_of_products(m[row], v, k + 1, cols) * right.tau : T(0));
-                if (row == k) e.set(k, right.beta);
+                w.set(row, row > k ? sum_of_products(tile[row], v, k + 1, cols) * right.tau : T(0));
             });
-            team.for_many_lanes(k + 1, cols, [=](const auto& at) {
-                subtract_outer(at, m, k + 1, rows, w, conjugate(at.load(v)));
+            team.for_own_lanes(k + 1, cols, [&](const auto& at) {
+                subtract_outer(at, m, k + 1, rows, w, select(at.inside(), conjugate(at.load(v)), at.spread(T(0))));
             });
         }
-        team.once([=] { e.set(cols - 1, 0); });
+        team.put(couplings().data[cols - 1], Real(0));
         return determinant;
     }
 
     SPRAT_INLINE void multiply_both_sides(int long_vectors) const {
-        const auto longer = factor(true);
-        const auto v = work_.vector(0);
-        multiply_reflectors(work_.team, longer, rank_ - 1, 1, rank_, rank_, v, factor(false));
-        take_adjoint(work_.team, longer, length_);
-        multiply_reflectors(work_.team, longer, rank_, 0, length_, long_vectors, v, longer);
+        const Team& team = work_.team;
+        take_adjoint(team, factor(true), length_);
+        if (padded(length_) < Held<T, Team>::extent(length_))
+            pad(team, factor(true), rank_, length_, rank_, Team::width);
+        SPRAT_ROLLED
+        for (int shift = 0; shift < 2; ++shift) {
+            const bool is_left = shift == 0;
+            multiply_reflectors(team, factor(is_left), work_.vector(2 + shift), rank_ - shift, shift,
+                                is_left ? length_ : rank_, is_left ? long_vectors : rank_, work_.vector(0));
+        }
     }
 
     SPRAT_TEAM_STEP bool iterate(bool wants_vectors) const {
+        using Rows = Held<T, Team, 2>;
         const Team& team = work_.team;
         const auto d = values();
         const auto e = couplings();
+        Rows longer(factor(true));
+        Rows shorter(factor(false));
+        longer.read(team, padded(rank_), length_);
+        shorter.read(team, wants_vectors ? rank_ : 0, rank_);
         const Real largest = team.max(0, rank_, [=](const auto& at) {
             return max(abs(at.load(d)), abs(at.load(e)));
         });
@@ -146,19 +162,48 @@ private:
         for (int sweep = 0; coupled != 0; ++sweep) {
             if (sweep == max_sweeps_per_row * rank_) return false;
             const Run run(coupled);
-            // A zero on the diagonal would stop the bulge, so it grows by a rounding error.
-            team.for_lanes(run.first, run.last + 1, [=](const auto& at) {
+            team.for_lanes(run.begin<Rows>(), run.end<Rows>(), [&](const auto& at) {
+                // A zero on the diagonal would stop the bulge, so it grows by a rounding error.
                 const auto entry = at.load(d);
-                at.store(d, copy_sign(max(abs(entry), at.spread(negligible / 4)), entry));
+                const auto least = select(at.is_before(run.first) || !at.is_before(run.last + 1),
+                                          at.spread(Real(0)), at.spread(negligible / 4));
+                at.store(d, copy_sign(max(abs(entry), least), entry));
+                SPRAT_UNROLL_INNER
+                for (int i = 2; i < 6 && Rows::is_in_registers; ++i)
+                    at.store(work_.reals(i), at.spread(Real(i % 2 == 0 ? 1 : 0)));
             });
             team.once([&] { chase_bulge(run); });
             coupled = run.others(coupled) | team.bits(run.first, run.last, is_coupled);
             if (!wants_vectors) continue;
-            rotate_rows(team, factor(false), rank_, run, work_.reals(2), work_.reals(3));
-            rotate_rows(team, factor(true), length_, run, work_.reals(4), work_.reals(5));
+            team.for_own_lanes(0, rank_, [&](const auto& at) {
+                shorter.rotate(at, run.first, run.last, work_.reals(2), work_.reals(3));
+            });
+            team.for_own_lanes(0, length_, [&](const auto& at) {
+                longer.rotate(at, run.first, run.last, work_.reals(4), work_.reals(5));
+            });
+        }
+        if (wants_vectors) {
+            longer.write(team, rank_);
+            shorter.write(team, rank_);
         }
         return true;
     }
+
+    /// The rotation that takes (x, y) to (length, 0). Every entry of the run is clear of zero, so x and
+    /// y are never both too small to square.
+    struct Turn {
+        Real cosine;
+        Real sine;
+        Real length;
+
+        SPRAT_INLINE Turn(Real x, Real y) {
+            const Real square = multiply_add(x, x, y * y);
+            const Real inverse = Team::inverse_root(square);
+            cosine = x * inverse;
+            sine = y * inverse;
+            length = square * inverse;
+        }
+    };
 
     SPRAT_INLINE void chase_bulge(Run run) const {
         const auto d = values();
@@ -168,7 +213,7 @@ private:
         const int last = run.last;
         const Real above = last - 1 > run.first ? e[last - 2] : 0;
         const Real shift =
-            wilkinson_shift(product(d[last - 1], d[last - 1]) + product(above, above),
+            wilkinson_shift(work_.team, product(d[last - 1], d[last - 1]) + product(above, above),
                             product(d[last - 1], e[last - 1]),
                             product(d[last], d[last]) + product(e[last - 1], e[last - 1]));
         Real diagonal = d[run.first];
@@ -179,15 +224,15 @@ private:
         for (int k = run.first; k < last; ++k) {
             Real next = d[k + 1];
             const Real next_coupling = e[k + 1];
-            const math::Givens<Real> right(head, bulge);
-            if (k > run.first) e.set(k - 1, multiply_add(right.cosine, head, right.sine * bulge));
-            right.mix(right.cosine, right.sine, diagonal, coupling);
+            const Turn right(head, bulge);
+            if (k > run.first) e.set(k - 1, right.length);
+            rotate_pair(right.cosine, right.sine, diagonal, coupling);
             bulge = right.sine * next;
             next *= right.cosine;
 
-            const math::Givens<Real> left(diagonal, bulge);
-            d.set(k, multiply_add(left.cosine, diagonal, left.sine * bulge));
-            left.mix(left.cosine, left.sine, coupling, next);
+            const Turn left(diagonal, bulge);
+            d.set(k, left.length);
+            rotate_pair(left.cosine, left.sine, coupling, next);
             head = coupling;
             diagonal = next;
             bulge = left.sine * next_coupling;

@@ -25,6 +25,16 @@ struct Run {
     SPRAT_INLINE explicit Run(std::uint64_t coupled)
         : first(bit_length(~coupled & below(bit_length(coupled)))), last(bit_length(coupled)) {}
 
+    /// Of the rotations that `Rows` reads for this run.
+    template <class Rows>
+    SPRAT_INLINE int begin() const {
+        return Rows::is_in_registers ? 0 : first;
+    }
+    template <class Rows>
+    SPRAT_INLINE int end() const {
+        return Rows::is_in_registers ? Rows::extent(last) : last + 1;
+    }
+
     /// The couplings before the run.
     SPRAT_INLINE std::uint64_t others(std::uint64_t coupled) const { return coupled & below(first); }
 
@@ -33,40 +43,12 @@ private:
 };
 
 /// The eigenvalue of [before coupling; coupling last] that is nearer to `last`.
-template <class Real>
-SPRAT_INLINE Real wilkinson_shift(Real before, Real coupling, Real last) {
+template <class Team, class Real>
+SPRAT_INLINE Real wilkinson_shift(const Team& team, Real before, Real coupling, Real last) {
     const Real half_gap = (before - last) / 2;
     const Real square = coupling * coupling;
-    const Real radius = sqrt(multiply_add(half_gap, half_gap, square));
-    return last - square / (half_gap + copy_sign(radius, half_gap));
-}
-
-/// Rotates each row of a run with the next, in turn.
-template <class T, class Team>
-SPRAT_INLINE void rotate_rows(const Team& team, Tile<T, Team> m, int cols, Run run,
-                              Line<RealOf<T>, Team> cosines, Line<RealOf<T>, Team> sines) {
-    team.for_many_lanes(0, cols, [=](const auto& at) {
-        auto carried = at.load(m[run.first]);
-        const auto rotate = [&](int k, auto next) {
-            const auto c = at.spread(cosines[k]);
-            const auto s = at.spread(sines[k]);
-            const auto done = multiply_add(c, carried, s * next);
-            carried = multiply_add(-s, carried, c * next);
-            return done;
-        };
-        int k = run.first;
-        SPRAT_ROLLED
-        for (; k + 4 <= run.last; k += 4) {
-            decltype(carried) done[4];
-            SPRAT_UNROLL_INNER
-            for (int i = 0; i < 4; ++i) done[i] = rotate(k + i, at.load(m[k + i + 1]));
-            SPRAT_UNROLL_INNER
-            for (int i = 0; i < 4; ++i) at.store(m[k + i], done[i]);
-        }
-        SPRAT_ROLLED
-        for (; k < run.last; ++k) at.store(m[k], rotate(k, at.load(m[k + 1])));
-        at.store(m[run.last], carried);
-    });
+    const Real radius = team.root(multiply_add(half_gap, half_gap, square));
+    return last - square * team.reciprocal(half_gap + copy_sign(radius, half_gap));
 }
 
 /// Gives each row unit length, which many rotations wear down, and multiplies it by

@@ -6,10 +6,12 @@
 // barrier. Within one, no lane reads what another writes.
 //
 //   for_lanes(begin, end, f)   f(at), where `at` loads and stores one or more columns of a `Line`
-//   sum, max, argmax, bits     the same, and they combine what f returns
+//   sum, max, bits             the same, and they combine what f returns
 //   for_each(count, f)         f(index), for scalar work
 //   once(f)                    f()
 //   load, store                between a `Tile` and the user's memory
+//
+// `for_own_lanes`, `put` and `argmax` have no barrier; `sync` is one, and must part two `argmax`.
 #pragma once
 
 #include <sprat/math/equilibrate.hpp>
@@ -20,12 +22,15 @@
 #if defined(__CUDA_ARCH__)
 #define SPRAT_TEAM_STEP SPRAT_INLINE
 #define SPRAT_ROLLED _Pragma("unroll 1")
+#define SPRAT_UNROLL_BY_FOUR _Pragma("unroll 4")
 #elif defined(__CUDACC__)
 #define SPRAT_TEAM_STEP __host__ __device__ __attribute__((flatten))
 #define SPRAT_ROLLED
+#define SPRAT_UNROLL_BY_FOUR _Pragma("GCC unroll 4")
 #else
 #define SPRAT_TEAM_STEP __attribute__((noinline, flatten))
 #define SPRAT_ROLLED
+#define SPRAT_UNROLL_BY_FOUR _Pragma("GCC unroll 4")
 #endif
 
 namespace sprat::cooperative {
@@ -69,6 +74,12 @@ struct Line {
         data[i] = real_part(value);
         if constexpr (is_complex<T>) part(1).set(i, value.imag);
     }
+
+    /// As above. Where a loop takes all four entries of a quad, these become one wide access.
+    SPRAT_INLINE T in_quad(int i) const {
+        return Team::threads == 1 ? (*this)[i] : aligned(i & ~3)[i & 3];
+    }
+    SPRAT_INLINE void set_in_quad(int i, T value) const { aligned(i & ~3).set(i & 3, value); }
 
     /// `first` is a multiple of four.
     SPRAT_INLINE Quad<T> quad(int first) const {
@@ -144,5 +155,18 @@ struct RowMap {
 
     SPRAT_INLINE int operator[](int row) const { return rows != nullptr ? rows[row] : row; }
 };
+
+/// +1 or −1.
+template <class Real>
+SPRAT_INLINE Real parity(RowMap permutation, int size) {
+    std::uint64_t seen = 0;
+    std::uint64_t inversions = 0;
+    SPRAT_ROLLED
+    for (int k = 0; k < size; ++k) {
+        inversions ^= seen >> permutation[k];
+        seen |= std::uint64_t{1} << permutation[k];
+    }
+    return has_odd_parity(inversions) ? -1 : 1;
+}
 
 }  // namespace sprat::cooperative

@@ -12,8 +12,8 @@ class Workspace {
     // Reads and writes may run up to four entries past either end of a real vector.
     static constexpr int gap = Team::alignment > 4 * sizeof(Real) ? Team::alignment / sizeof(Real) : 4;
     static constexpr int real_pitch = Team::width + gap;
-    static constexpr int first_real = 2 * Line<T, Team>::scalars + gap;
-    static constexpr int first_index = first_real + 9 * real_pitch;
+    static constexpr int first_real = 7 * Line<T, Team>::scalars + gap;
+    static constexpr int first_index = first_real + 7 * real_pitch;
     static constexpr int first_tile = first_index + 2 * Team::width * sizeof(int) / sizeof(Real);
 
 public:
@@ -35,9 +35,9 @@ public:
           tile_scalars_(padded(size) * Tile<T, Team>::pitch),
           near_tiles_(near_tiles) {}
 
-    /// 0 or 1.
+    /// 0 to 6.
     SPRAT_INLINE Line<T, Team> vector(int i) const { return {memory_ + i * Line<T, Team>::scalars}; }
-    /// 0 to 8.
+    /// 0 to 6.
     SPRAT_INLINE Line<Real, Team> reals(int i) const {
         return {memory_ + first_real + i * real_pitch};
     }

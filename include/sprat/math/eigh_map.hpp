@@ -33,6 +33,11 @@ struct Map {
     SPRAT_INLINE static Map replace(Values... values) {
         return {Kind::replace, 0, 0, {static_cast<double>(values)...}, sizeof...(values)};
     }
+
+    /// Whether an eigenvalue of zero is `singular`, unless a floor raises it.
+    SPRAT_INLINE bool needs_nonzero() const {
+        return kind == Kind::inverse_sqrt || kind == Kind::log || kind == Kind::floor_invert;
+    }
 };
 
 namespace math {
@@ -72,11 +77,6 @@ public:
             verdict.require(MaskOf<Real>(map_.spectrum_size == size_), Status::bad_index);
     }
 
-    /// Whether a value of zero is `singular`, unless it `is_floored`.
-    SPRAT_INLINE bool needs_nonzero() const {
-        return map_.kind == Kind::inverse_sqrt || map_.kind == Kind::log ||
-               map_.kind == Kind::floor_invert;
-    }
     SPRAT_INLINE MaskOf<Real> is_floored() const {
         return MaskOf<Real>(map_.kind == Kind::floor_invert) && floor_ > Real(0);
     }
@@ -114,7 +114,7 @@ SPRAT_INLINE Vector<RealOf<T>, N> map_values(const Matrix<T, N>& a,
     SPRAT_UNROLL
     for (int k = 0; k < N; ++k) {
         if (k >= size) continue;
-        if (f.needs_nonzero()) {
+        if (map.needs_nonzero()) {
             verdict.require(
                 f.is_floored() || is_clear_of_zero(a, parts.vectors, k, size, parts.values[k]),
                 Status::singular);

@@ -81,7 +81,8 @@ SPRAT_INLINE Verdict<RealOf<T>> eigh_by_jacobi(const Matrix<T, N>& lower, int si
     vectors = identity<T, N>();
     for (int sweep = 0; sweep < max_jacobi_sweeps; ++sweep) {
         if (!any(verdict.is_ok() && is_coupled(a))) break;
-        sweep_pairs<N>(size, RotateAway<T, N>{a, vectors});
+        // Unrolled rotations overlap only if no branch parts them, so they turn the padding too.
+        sweep_pairs<N>(is_compact_code ? size : N, RotateAway<T, N>{a, vectors});
     }
     verdict.require(!is_coupled(a), Status::not_converged);
 

@@ -80,14 +80,15 @@ template <class Element, int N, class Function = Map>
 struct EighMap : Spectral<EighMap<Element, N, Function>, Element, N> {
     using Result = decltype(eigh_map(Matrix<Element, N>{}, std::declval<Function>()).x);
     using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Result>>;
-    Function function;
 
-    SPRAT_INLINE explicit EighMap(Function f = {}) : function(f) {}
+    Function map;
+
+    SPRAT_INLINE explicit EighMap(Function f = {}) : map(f) {}
 
     template <class T, class X>
     SPRAT_INLINE auto finish(const Eigendecomposition<T, N>& parts, const Matrix<T, N>& a,
                              X& x) const {
-        return store(math::apply_map(a, parts, N, function), x);
+        return store(math::apply_map(a, parts, N, map), x);
     }
 };
 

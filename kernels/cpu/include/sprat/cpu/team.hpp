@@ -34,6 +34,16 @@ public:
         return result;
     }
 
+    SPRAT_HOST_INLINE Mask is_among(std::uint64_t columns) const {
+        using Integer = typename Registers<Scalar>::Integer;
+        const auto bits = (IntegerRegister<Scalar>{} + 1) << ascending(std::make_integer_sequence<int, width>{});
+        Mask result;
+        SPRAT_UNROLL_INNER
+        for (int r = 0; r < Depth; ++r)
+            result.parts[r] = (bits & static_cast<Integer>(columns >> (first_ + r * width))) != 0;
+        return result;
+    }
+
     SPRAT_HOST_INLINE static Real spread(Scalar value) { return value; }
     SPRAT_HOST_INLINE static Complex<Real> spread(Complex<Scalar> value) {
         return {value.real, value.imag};
@@ -53,14 +63,27 @@ public:
 
     template <class T, class Team, class Value>
     SPRAT_HOST_INLINE void store(cooperative::Line<T, Team> line, const Value& value) const {
+        overwrite(line, select(inside_, value, load(line)));
+    }
+
+    /// Also outside the range.
+    template <class T, class Team, class Value>
+    SPRAT_HOST_INLINE void overwrite(cooperative::Line<T, Team> line, const Value& value) const {
         if constexpr (math::is_complex<T>) {
-            store(line.part(0), value.real);
-            store(line.part(1), value.imag);
+            overwrite(line.part(0), value.real);
+            overwrite(line.part(1), value.imag);
         } else {
-            const Real merged = select(inside_, value, load(line));
             SPRAT_UNROLL_INNER
-            for (int r = 0; r < Depth; ++r) at(line.data + first_)[r].value = merged.parts[r];
+            for (int r = 0; r < Depth; ++r) at(line.data + first_)[r].value = value.parts[r];
         }
+    }
+
+    template <class Wanted>
+    SPRAT_HOST_INLINE Real position() const {
+        Real result;
+        SPRAT_UNROLL_INNER
+        for (int r = 0; r < Depth; ++r) result.parts[r] = __builtin_convertvector(indices_[r], Register<Scalar>);
+        return result;
     }
 
     SPRAT_HOST_INLINE int first() const { return first_; }
@@ -94,6 +117,44 @@ class Team {
 public:
     static constexpr int width = 64;
     static constexpr int alignment = 64;
+    static constexpr int threads = 1;
+    static constexpr int lanes_at_once = step;
+    static constexpr int register_bytes = 0;
+
+    SPRAT_HOST_INLINE static void sync() {}
+
+    template <class Work>
+    SPRAT_HOST_INLINE void for_own_lanes(int begin, int end, Work work) const {
+        for_many_lanes(begin, end, work);
+    }
+
+    template <class Value>
+    SPRAT_HOST_INLINE static void put(Value& place, Value value) {
+        place = value;
+    }
+    template <class T>
+    SPRAT_HOST_INLINE static void put(cooperative::Line<T, Team> line, int i, T value) {
+        line.set(i, value);
+    }
+
+    template <class T>
+    SPRAT_HOST_INLINE static T reciprocal(T x) {
+        return math::reciprocal(x);
+    }
+    SPRAT_HOST_INLINE static Scalar inverse_root(Scalar x) { return math::sqrt(x) * (1 / x); }
+    SPRAT_HOST_INLINE static Scalar root(Scalar x) { return math::sqrt(x); }
+
+    /// Entry (order[i], j) of `to` is entry (i, order[j]) of `from`.
+    template <class T>
+    SPRAT_HOST_INLINE static void permute(cooperative::Tile<T, Team> from, int size, const int* order,
+                                          cooperative::Tile<T, Team> to) {
+        for (int row = 0; row < size; ++row) {
+            const auto source = from[row];
+            const auto target = to[order[row]];
+            SPRAT_UNROLL_BY_FOUR
+            for (int col = 0; col < size; ++col) target.set(col, source[order[col]]);
+        }
+    }
 
     template <class Work>
     SPRAT_HOST_INLINE void for_lanes(int begin, int end, Work work) const {
@@ -121,6 +182,13 @@ public:
     template <class Work>
     SPRAT_HOST_INLINE Scalar sum(int begin, int end, Work work) const {
         return reduce(begin, end, work, [](auto a, auto b) { return a + b; });
+    }
+
+    /// Two sums, as the parts of a `Complex`.
+    template <class Work>
+    SPRAT_HOST_INLINE Complex<Scalar> sum_pair(int begin, int end, Work work) const {
+        return {sum(begin, end, [&](const One& at) { return work(at).real; }),
+                sum(begin, end, [&](const One& at) { return work(at).imag; })};
     }
 
     /// Of values that are not negative.

@@ -1,6 +1,7 @@
 // Runs an operation over a batch, one item per team of threads.
 #pragma once
 
+#include <algorithm>
 #include <sprat/cooperative/run.hpp>
 #include <sprat/cuda/frame.cuh>
 #include <sprat/cuda/team.cuh>
@@ -40,8 +41,14 @@ private:
 template <class T>
 static __device__ FarTiles<T> far_tiles;
 
+inline constexpr int team_block_threads = 64;
+
+/// Leaves each thread the registers for two columns and 40 more.
+template <cooperative::Family Kind, class T, class Team>
+constexpr int resident_blocks = std::clamp<int>(1024 / (Team::width * sizeof(T) / 2 + 40), 4, cooperative::iterates(Kind) ? 8 : 10);
+
 template <cooperative::Family Kind, class T, class Team, class Parameters>
-__global__ __launch_bounds__(block_threads) void team_kernel(
+__global__ __launch_bounds__(team_block_threads, resident_blocks<Kind, T, Team>) void team_kernel(
     const __grid_constant__ KernelArguments arguments, const LaunchContext context,
     const __grid_constant__ Parameters parameters) {
     using Workspace = cooperative::Workspace<T, Team>;
@@ -56,7 +63,9 @@ __global__ __launch_bounds__(block_threads) void team_kernel(
     if constexpr (may_lack_room) {
         if (call.near_tiles < call.tiles) far = far_tiles<T>.acquire();
     }
-    const Workspace work({}, team_memory + place * Workspace::bytes(call.size, call.near_tiles),
+    // The shuffle keeps the address in a register. Otherwise every loop asks the hardware for it.
+    const unsigned address = __shfl_sync(~0U, static_cast<unsigned>(__cvta_generic_to_shared(team_memory)), 0);
+    const Workspace work({}, __cvta_shared_to_generic(address + place * Workspace::bytes(call.size, call.near_tiles)),
                          call.size, call.near_tiles, far);
     Status status = Status::ok;
     if (item < arguments.count)
@@ -73,15 +82,11 @@ __global__ __launch_bounds__(block_threads) void team_kernel(
 }
 
 /// For matrices of up to `size` rows and columns.
-template <cooperative::Family Kind, class T, class Parameters>
-CudaKernels team_kernels_of(int size) {
-    const auto of = [size](auto team) {
-        using Workspace = cooperative::Workspace<T, decltype(team)>;
-        return CudaKernels{
-            reinterpret_cast<const void*>(&team_kernel<Kind, T, decltype(team), Parameters>), nullptr,
-            team.threads, Workspace::bytes(size, 0), Workspace::bytes(size, 1) - Workspace::bytes(size, 0)};
-    };
-    return size <= 16 ? of(Team<16>{}) : size <= 32 ? of(Team<32>{}) : of(Team<64>{});
+template <cooperative::Family Kind, class T, class Team, class Parameters>
+CudaKernels team_kernel_of(int size) {
+    using Workspace = cooperative::Workspace<T, Team>;
+    return {reinterpret_cast<const void*>(&team_kernel<Kind, T, Team, Parameters>), nullptr, Team::threads,
+            Workspace::bytes(size, 0), Workspace::bytes(size, 1) - Workspace::bytes(size, 0)};
 }
 
 }  // namespace sprat::cuda

@@ -1,0 +1,179 @@
+// The quick way to the eigenpairs of a tridiagonal matrix, one in each lane: bisection for the value
+// and a twisted factorisation for the vector. It needs values that stand apart, and checks its work.
+#pragma once
+
+#include <sprat/cooperative/tridiagonal.hpp>
+
+namespace sprat::cooperative {
+
+/// For a matrix whose largest entry is near `tridiagonal_scale`. Takes the reals from 2 on, and the
+/// vectors 1 and 2.
+template <class T, class Team>
+class Bisection {
+public:
+    using Real = RealOf<T>;
+    /// It does more arithmetic than QR sweeps, and none of it serial.
+    static constexpr bool is_quicker =
+        Held<T, Team>::is_in_registers || (Team::threads == 1 && Team::lanes_at_once >= 16);
+
+    SPRAT_INLINE Bisection(const Workspace<T, Team>& work, Tridiagonal<Real, Team> t) : work_(work), t_(t) {}
+
+    /// Returns whether each value is far nearer to a true one than to its neighbours.
+    SPRAT_INLINE bool find_pairs(Held<T, Team>& vectors) const {
+        const Team& team = work_.team;
+        const int size = t_.size;
+        const Real bound = prepare();
+        vectors.read(team, 0, 0);
+        team.for_many_lanes(0, size, [&](const auto& at) { twist(at, bisect(at, bound), vectors); });
+        const Real unit = bound * Limits<T>::epsilon;
+        const auto squared_residual = [&](const auto& at) { return squared_magnitude(at.load(residuals())); };
+        const auto is_apart = [&](const auto& at) {
+            const auto doubt = at.load(residuals()) + at.load(residuals().from(1)) + at.spread(2 * unit);
+            return at.load(values().from(1)) - at.load(values()) > doubt + doubt;
+        };
+        return team.sum(0, size, squared_residual) < squared_magnitude(unit * Real(size)) &&
+               team.bits(0, size - 1, [&](const auto& at) { return !is_apart(at); }) == 0;
+    }
+
+    /// By Gram and Schmidt, which leaves the residuals as small as they were. Returns false if a
+    /// vector lost much of its length.
+    SPRAT_INLINE bool orthogonalise(Held<T, Team>& vectors) const {
+        const Team& team = work_.team;
+        const int size = t_.size;
+        const auto squares = squared_lengths();
+        const auto least = residuals();
+        team.for_lanes(0, size, [&](const auto& at) { at.overwrite(least, at.load(squares) * at.spread(Real(0.75))); });
+        SPRAT_ROLLED
+        for (int k = 0; k + 1 < size; ++k) {
+            const auto column = work_.vector(1 + (k & 1));
+            vectors.copy_column(team, k, vectors.extent(size), column);
+            const Real inverse = team.reciprocal(squares[k]);
+            team.for_own_lanes(k + 1, size, [&](const auto& at) {
+                subtract_share(at, column, vectors, 0, size, [&](auto overlap) {
+                    const auto share = overlap * at.spread(inverse);
+                    at.store(squares, at.load(squares) - math::real_product(share, overlap));
+                    return share;
+                });
+            });
+        }
+        return team.bits(0, size, [&](const auto& at) { return !(at.load(squares) > at.load(least)); }) == 0;
+    }
+
+    /// They ascend.
+    SPRAT_INLINE Line<Real, Team> values() const { return work_.reals(2); }
+
+private:
+    SPRAT_INLINE Line<Real, Team> squared_couplings() const { return work_.reals(3); }
+    SPRAT_INLINE Line<Real, Team> residuals() const { return work_.reals(4); }
+    SPRAT_INLINE Line<Real, Team> squared_lengths() const { return work_.reals(5); }
+
+    /// Pads the matrix with values above all of its own. Returns a bound on those.
+    SPRAT_INLINE Real prepare() const {
+        work_.team.for_lanes(0, Held<T, Team>::extent(t_.size), [&](const auto& at) {
+            const auto is_own = at.is_before(t_.size);
+            const auto coupling = select(is_own, at.load(t_.couplings), at.spread(Real(0)));
+            at.overwrite(t_.diagonal, select(is_own, at.load(t_.diagonal), at.spread(Real(8 * tridiagonal_scale))));
+            at.overwrite(t_.couplings, coupling);
+            at.overwrite(squared_couplings(), coupling * coupling);
+        });
+        return work_.team.max(0, t_.size, [&](const auto& at) {
+            return abs(at.load(t_.diagonal)) + abs(at.load(t_.couplings)) +
+                   select(at.is(0), at.spread(Real(0)), abs(at.load(t_.couplings.from(-1))));
+        });
+    }
+
+    /// The leading minors of T − x change their sign once for each value below x.
+    template <class At>
+    SPRAT_INLINE auto bisect(const At& at, Real bound) const {
+        const int rows = padded(t_.size);
+        const auto one = at.spread(Real(1));
+        const auto balance_at_own = at.spread(Real(rows - 1)) - at.template position<Real>() * at.spread(Real(2));
+        auto x = at.spread(Real(0));
+        SPRAT_ROLLED
+        for (int bit = 0; bit <= Limits<T>::fraction_bits; ++bit) {
+            auto minor = one;
+            auto sign = one;
+            auto carried = at.spread(Real(0));
+            auto balance = -balance_at_own;
+            const auto take_quad = [&](int first) {
+                SPRAT_UNROLL_INNER
+                for (int i = 0; i < 4; ++i) {
+                    const auto previous = minor;
+                    minor = multiply_add(at.spread(t_.diagonal.quad(first)[i]) - x, previous, -carried);
+                    carried = at.spread(squared_couplings().quad(first)[i]) * previous;
+                    const auto own_sign = copy_sign(one, minor);
+                    balance = multiply_add(own_sign, sign, balance);
+                    sign = own_sign;
+                }
+            };
+            SPRAT_ROLLED
+            for (int first = 0; first + 4 < rows; first += 8) {
+                take_quad(first);
+                take_quad(first + 4);
+                const auto factor = inverse_power_of_two(max(abs(minor), abs(carried)));
+                minor = minor * factor;
+                carried = carried * factor;
+            }
+            if (rows % 8 != 0) take_quad(rows - 4);
+            bound /= 2;
+            x = x + copy_sign(at.spread(bound), balance);
+        }
+        return x;
+    }
+
+    /// Eliminates in T − x from both ends, up to the row where that leaves the least.
+    template <class At, class Value>
+    SPRAT_INLINE void twist(const At& at, Value x, Held<T, Team>& m) const {
+        using Entry = decltype(at.spread(T()));
+        constexpr Real least_pivot = tridiagonal_scale * Limits<T>::epsilon * Limits<T>::epsilon;
+        const Value zero(0);
+        const auto coupling = [&](int row) { return at.spread(t_.couplings.in_quad(row)); };
+        const auto square = [&](int row) { return at.spread(squared_couplings().in_quad(row)); };
+        const auto pivot = [&](int row, Value taken) {
+            const Value left = at.spread(t_.diagonal.in_quad(row)) - x - taken;
+            return copy_sign(max(abs(left), Value(least_pivot)), left);
+        };
+        const auto held = [&](int row) { return real_part(m.get(at, row)); };
+
+        Value taken = zero;
+        m.template for_rows<Order::down>(t_.size, [&](int row) {
+            m.set(at, row, Entry(pivot(row, taken)));
+            taken = square(row) * Team::reciprocal(held(row));
+        });
+        Value inverse = zero;
+        Value remainder(Limits<T>::infinity);
+        Value meeting = zero;
+        m.template for_rows<Order::up>(t_.size, [&](int row) {
+            taken = square(row) * inverse;
+            const auto is_less = abs(held(row) - taken) < abs(remainder);
+            remainder = select(is_less, held(row) - taken, remainder);
+            meeting = select(is_less, Value(Real(row)), meeting);
+            inverse = Team::reciprocal(pivot(row, taken));
+        });
+        // The vector is one at the meeting row. Its entries above come on the way up.
+        Value entry = inverse = zero;
+        m.template for_rows<Order::up>(t_.size, [&](int row) {
+            const auto is_below = Value(Real(row)) > meeting;
+            inverse = Team::reciprocal(select(is_below, pivot(row, square(row) * inverse), held(row)));
+            entry = select(Value(Real(row)) == meeting, Value(1), -coupling(row) * entry * inverse);
+            m.set(at, row, Entry(select(is_below, inverse, entry)));
+        });
+        Value squared_length = taken = zero;
+        m.template for_rows<Order::down>(t_.size, [&](int row) {
+            entry = select(Value(Real(row)) > meeting, held(row) * taken, held(row));
+            taken = -coupling(row) * entry;
+            // Products of the smallest entries would be subnormal, which is slow on a CPU.
+            entry = entry + Value(Limits<T>::epsilon) * Value(0x1p-10) - Value(Limits<T>::epsilon) * Value(0x1p-10);
+            squared_length = multiply_add(entry, entry, squared_length);
+            m.set(at, row, Entry(entry));
+        });
+        at.overwrite(values(), multiply_add(remainder, Team::reciprocal(squared_length), x));
+        at.overwrite(residuals(), abs(remainder) * inverse_sqrt(squared_length));
+        at.overwrite(squared_lengths(), squared_length);
+    }
+
+    const Workspace<T, Team>& work_;
+    Tridiagonal<Real, Team> t_;
+};
+
+}  // namespace sprat::cooperative

@@ -1,0 +1,85 @@
+#include "python/binding/arrays.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <limits>
+#include <sprat/error.hpp>
+
+namespace sprat::python {
+namespace {
+
+Memory memory_of(const Array& array) {
+    switch (array.device_type()) {
+        case nb::device::cpu::value:
+        case nb::device::cuda_host::value: return Memory::host;
+        case nb::device::cuda::value:
+        case nb::device::cuda_managed::value: return Memory::device;
+        default: throw Error("an array is on a device that is neither the CPU nor a CUDA GPU");
+    }
+}
+
+nb::dlpack::dtype dtype_of(const ItemType& type) {
+    using Code = nb::dlpack::dtype_code;
+    return {static_cast<std::uint8_t>(is_complex(type.scalar) ? Code::Complex : Code::Float),
+            static_cast<std::uint8_t>(8 * type.entry_bytes()), 1};
+}
+
+}  // namespace
+
+Operation operation_for(const std::string& name, ScalarType scalar, const std::vector<Shape>& shapes) {
+    std::vector<ItemType> inputs;
+    for (const Shape& shape : shapes) {
+        const auto size = [&](std::size_t i) {
+            return static_cast<int>(std::min<std::int64_t>(i < shape.size() ? shape[i] : 1, std::numeric_limits<int>::max()));
+        };
+        inputs.push_back({scalar, size(0), size(1)});
+    }
+    Operation operation = find_operation(name, inputs);
+    if (input_forms(name)[shapes.size() - 1].shape.back() == 'c' && shapes.back().size() == 1)
+        operation.operands[1].rank = operation.operands[2].rank = 1;
+    return operation;
+}
+
+Shape item_shape(const Operand& operand) {
+    Shape shape{operand.type.rows, operand.type.cols};
+    shape.resize(operand.rank);
+    return shape;
+}
+
+ArrayView view_of(const Operand& operand, const Array& array, std::size_t count, std::int64_t step,
+                  std::int64_t offset) {
+    const ItemType& type = operand.type;
+    const std::size_t first = array.ndim() - operand.rank;
+    if (array.dtype() != dtype_of(type) || first > array.ndim() ||
+        (operand.rank > 0 && array.shape_ptr()[first] != type.rows) ||
+        (operand.rank > 1 && array.shape_ptr()[first + 1] != type.cols)) {
+        throw Error(std::string("the items of '") + operand.name + "' must be " + to_string(type));
+    }
+    // The stride of a dimension of one is arbitrary, and a dense one takes the quickest path.
+    const Strides dense = Strides::dense(type.rows, type.cols);
+    return ArrayView::strided(
+        static_cast<const std::byte*>(array.data()) + offset * static_cast<std::int64_t>(type.entry_bytes()), count, type,
+        memory_of(array),
+        {count > 1 ? step : dense.item, type.rows > 1 ? array.stride(first) : dense.row,
+         type.cols > 1 ? array.stride(first + 1) : dense.col});
+}
+
+void without_gil(const std::function<void()>& work) {
+    PyThreadState* const state = PyEval_SaveThread();
+    std::exception_ptr failure;
+    try {
+        work();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    try {
+        PyEval_RestoreThread(state);
+    } catch (...) {
+        // An interpreter that is shutting down unwinds a daemon thread here, which would abort.
+        while (true) pause();
+    }
+    if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace sprat::python

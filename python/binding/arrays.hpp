@@ -1,0 +1,33 @@
+// From DLPack arrays to Sprat's operations and views.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+
+#include <functional>
+#include <sprat/operation.hpp>
+
+namespace sprat::python {
+
+namespace nb = nanobind;
+
+/// Outputs come as these too: they are new, and their library may call every array read-only.
+using Array = nb::ndarray<nb::ro>;
+using Shape = std::vector<std::int64_t>;
+
+/// The built-in operation for inputs whose items have these shapes. If B is a vector, so is X.
+Operation operation_for(const std::string& name, ScalarType scalar, const std::vector<Shape>& shapes);
+Shape item_shape(const Operand& operand);
+
+/// `count` items that are `step` entries apart, from entry `offset`. Throws unless the array's type
+/// and last dimensions are the operand's.
+ArrayView view_of(const Operand& operand, const Array& array, std::size_t count, std::int64_t step,
+                  std::int64_t offset = 0);
+
+/// Calls `work` without the GIL.
+void without_gil(const std::function<void()>& work);
+
+void bind_batch(nb::module_& module);
+void bind_pipeline(nb::module_& module);
+
+}  // namespace sprat::python

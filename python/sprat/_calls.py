@@ -1,0 +1,154 @@
+"""From a name and some arrays to a batch call."""
+
+import enum
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from . import _core
+from ._libraries import Array, Library, Shape, library_for
+
+
+class Status(enum.IntEnum):
+    """The values in a `status` array."""
+
+    ok = 0
+    non_finite = 1
+    singular = 2
+    not_positive_definite = 3
+    not_converged = 4
+    overflow = 5
+    skipped = 6
+    bad_index = 7
+
+
+@dataclass(frozen=True)
+class Map:
+    """A function of the eigenvalues, for `eigh_map`."""
+
+    kind: int
+    absolute: float = 0
+    relative: float = 0
+    spectrum: tuple[float, ...] = ()
+
+    @staticmethod
+    def sqrt() -> "Map":
+        return Map(0)
+
+    @staticmethod
+    def inverse_sqrt() -> "Map":
+        return Map(1)
+
+    @staticmethod
+    def log() -> "Map":
+        return Map(2)
+
+    @staticmethod
+    def exp() -> "Map":
+        return Map(3)
+
+    @staticmethod
+    def floor(absolute: float, relative: float = 0) -> "Map":
+        """max(λ, absolute, relative·max|λ|)."""
+        return Map(4, absolute, relative)
+
+    @staticmethod
+    def floor_invert(absolute: float, relative: float = 0) -> "Map":
+        """The reciprocal of `floor`."""
+        return Map(5, absolute, relative)
+
+    @staticmethod
+    def replace(*values: float) -> "Map":
+        """These values instead of the eigenvalues, the smallest eigenvalue's first."""
+        return Map(6, spectrum=values)
+
+
+def make_operation(name: str, dtype: str, shapes: Sequence[Shape], map: Map | None) -> _core.Operation:
+    """For inputs whose items have these shapes."""
+    operation = _core.Operation(name, dtype in ("float32", "complex64"), "complex" in dtype, shapes)
+    if name == "eigh_map" and not isinstance(map, Map):
+        raise TypeError(f"eigh_map needs a sprat.Map, such as Map.sqrt(), not {map!r}")
+    if map is not None:
+        operation.set_map(map.kind, map.absolute, map.relative, map.spectrum)
+    return operation
+
+
+def type_name(dtype: object) -> str:
+    return str(dtype).removeprefix("torch.")
+
+
+def _common_type(name: str, library: Library, dtypes: Sequence[object]) -> str:
+    """Integers and booleans count as the library's float64."""
+    names = [type_name(dtype) for dtype in dtypes]
+    widest = type_name(library.dtype("float64"))
+    names = [widest if each.startswith(("int", "uint", "bool")) else each for each in names]
+    for each in names:
+        if each not in ("float32", "float64", "complex64", "complex128"):
+            raise TypeError(f"{name} cannot take {each}; it takes float32, float64, complex64 and complex128")
+    return str(np.result_type(*names))
+
+
+class _Plan(NamedTuple):
+    operation: _core.Operation
+    common_type: Any
+    """None if all inputs have it already."""
+    input_shapes: list[Shape]
+    """After broadcasting."""
+    states: int
+    outputs: list[tuple[Shape, Any]]
+
+
+@functools.lru_cache(maxsize=1024)
+def _plan(name: str, library: Library, map: Map | None, *inputs: tuple[Shape, Any]) -> _Plan:
+    shapes = [tuple(shape) for shape, _ in inputs]
+    batches, items = [], []
+    for (operand, letters), shape in zip(_core.input_forms(name), shapes, strict=True):
+        is_vector = letters.endswith("c") and len(shape) in (1, len(shapes[0]) - 1)
+        rank = 1 if is_vector else len(letters)
+        if len(shape) < rank:
+            raise ValueError(f"{name}: '{operand}' has shape {shape}, but needs at least {rank} dimensions")
+        batches.append(shape[:-rank])
+        items.append(shape[-rank:])
+    try:
+        batch = np.broadcast_shapes(*batches)
+    except ValueError:
+        raise ValueError(f"{name}: the batch dimensions {batches} cannot be broadcast") from None
+    common = _common_type(name, library, [dtype for _, dtype in inputs])
+    operation = make_operation(name, common, items, map)
+    outputs = [((*batch, *x.shape), library.dtype(x.dtype)) for x in operation.operands[len(items) :]]
+    return _Plan(
+        operation,
+        library.dtype(common) if any(type_name(dtype) != common for _, dtype in inputs) else None,
+        [batch + item for item in items],
+        sum(operand.is_state for operand in operation.operands),
+        [*outputs, (batch, library.dtype("uint8"))],
+    )
+
+
+def apply(name: str, inputs: Sequence[Array], threads: int, map: Map | None = None) -> list[Array]:
+    """Returns the new state, if there is any, then the outputs, then the status."""
+    library = library_for(type(inputs[0]))
+    arrays = [library.accept(inputs[0])]
+    device = library.device(arrays[0])
+    for array in inputs[1:]:
+        if (other := library_for(type(array))) is not library:
+            raise TypeError(f"{name}: the inputs mix {library.name} and {other.name} arrays")
+        arrays.append(library.accept(array))
+        if (own := library.device(array)) != device:
+            raise ValueError(f"{name}: the inputs are on different devices, {device} and {own}")
+    operation, common_type, shapes, states, outputs = _plan(
+        name, library, map, *[(array.shape, array.dtype) for array in arrays]
+    )
+    if common_type is not None:
+        arrays = [library.cast(array, common_type) for array in arrays]
+    for i in range(states):
+        arrays[i] = library.copy(arrays[i], shapes[i])
+    results = [library.empty(shape, dtype, device) for shape, dtype in outputs]
+    stream = library.stream(device)
+    if not operation.run(library.export(arrays + results), stream, threads, library.waits):
+        arrays = [library.copy(array, shape) for array, shape in zip(arrays, shapes, strict=True)]
+        operation.run(library.export(arrays + results), stream, threads, library.waits)
+    return arrays[:states] + results

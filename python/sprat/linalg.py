@@ -1,0 +1,113 @@
+"""NumPy's names and conventions, for NumPy, PyTorch, CuPy and JAX arrays.
+
+Where NumPy would raise `LinAlgError` for the whole batch, the bad item alone comes back as NaN. With
+`return_status=True`, a function returns a pair: its usual result, and each item's `sprat.Status`.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from . import _operations as ops
+from ._calls import Status
+from ._libraries import Array, library_for
+
+__all__ = ["cholesky", "eig", "eigh", "eigvalsh", "inv", "pinv", "slogdet", "solve", "svd", "svdvals"]
+
+
+class EigResult(NamedTuple):
+    eigenvalues: Array
+    eigenvectors: Array
+
+
+class SVDResult(NamedTuple):
+    U: Array
+    S: Array
+    Vh: Array
+
+
+class SlogdetResult(NamedTuple):
+    sign: Array
+    logabsdet: Array
+
+
+def _accepted(a: Array) -> Array:
+    return library_for(type(a)).accept(a)
+
+
+def _adjoint(a: Array) -> Array:
+    a = _accepted(a)
+    if a.ndim < 2:
+        return a  # The operation says what is wrong with it.
+    return _accepted(a.swapaxes(-1, -2).conj())
+
+
+def _with_triangle(a: Array, triangle: str) -> Array:
+    if triangle.upper() not in ("L", "U"):
+        raise ValueError(f"UPLO must be 'L' or 'U', not {triangle!r}")
+    return a if triangle.upper() == "L" else _adjoint(a)
+
+
+def inv(a: Array, *, return_status: bool = False) -> Any:
+    x, status = ops.invert(a)
+    return (x, status) if return_status else x
+
+
+def solve(a: Array, b: Array, *, return_status: bool = False) -> Any:
+    """As in NumPy 2, `b` is a vector only if it has one dimension."""
+    a, b = _accepted(a), _accepted(b)
+    if 1 < b.ndim < a.ndim:
+        b = b[(None,) * (a.ndim - b.ndim)]
+    x, status = ops.invert_multiply(a, b)
+    return (x, status) if return_status else x
+
+
+def cholesky(a: Array, *, upper: bool = False, return_status: bool = False) -> Any:
+    lower, status = ops.cholesky(_adjoint(a) if upper else a)
+    factor = _adjoint(lower) if upper else lower
+    return (factor, status) if return_status else factor
+
+
+def slogdet(a: Array, *, return_status: bool = False) -> Any:
+    """A singular item gives (0, −∞), as in NumPy."""
+    sign, log_abs, status = ops.log_determinant(a)
+    where = library_for(type(status)).module.where
+    is_singular = status == int(Status.singular)
+    result = SlogdetResult(where(is_singular, 0, sign), where(is_singular, -math.inf, log_abs))
+    return (result, status) if return_status else result
+
+
+def eigh(a: Array, UPLO: str = "L", *, return_status: bool = False) -> Any:
+    values, vectors, status = ops.eigh(_with_triangle(a, UPLO))
+    result = EigResult(values, vectors)
+    return (result, status) if return_status else result
+
+
+def eigvalsh(a: Array, UPLO: str = "L", *, return_status: bool = False) -> Any:
+    values, status = ops.eigvalsh(_with_triangle(a, UPLO))
+    return (values, status) if return_status else values
+
+
+def eig(a: Array, *, return_status: bool = False) -> Any:
+    """Up to 8×8. The results are complex, whatever their values."""
+    values, vectors, status = ops.eig(a)
+    result = EigResult(values, vectors)
+    return (result, status) if return_status else result
+
+
+def svd(a: Array, full_matrices: bool = True, compute_uv: bool = True, *, return_status: bool = False) -> Any:
+    if not compute_uv:
+        return svdvals(a, return_status=return_status)
+    u, values, vh, status = ops.svd_full(a) if full_matrices else ops.svd(a)
+    result = SVDResult(u, values, vh)
+    return (result, status) if return_status else result
+
+
+def svdvals(a: Array, *, return_status: bool = False) -> Any:
+    values, status = ops.svdvals(a)
+    return (values, status) if return_status else values
+
+
+def pinv(a: Array, *, return_status: bool = False) -> Any:
+    """The cut-off is max(m, n)·ε·σmax, as with NumPy's `rtol=None`."""
+    x, status = ops.pseudo_invert(a)
+    return (x, status) if return_status else x
