@@ -14,12 +14,12 @@ public:
     using Real = RealOf<T>;
     /// It does more arithmetic than QR sweeps, and none of it serial.
     static constexpr bool is_quicker =
-        Held<T, Team>::is_in_registers || (Team::threads == 1 && Team::lanes_at_once >= 16);
+        Held<T, Team>::is_in_registers || Team::threads == 1;
 
     SPRAT_INLINE Bisection(const Workspace<T, Team>& work, Tridiagonal<Real, Team> t) : work_(work), t_(t) {}
 
     /// Returns whether each value is far nearer to a true one than to its neighbours.
-    SPRAT_INLINE bool find_pairs(Held<T, Team>& vectors) const {
+    SPRAT_INLINE bool find_pairs(Held<T, Team>& vectors) {
         const Team& team = work_.team;
         const int size = t_.size;
         const Real bound = prepare();
@@ -31,7 +31,8 @@ public:
             const auto doubt = at.load(residuals()) + at.load(residuals().from(1)) + at.spread(2 * unit);
             return at.load(values().from(1)) - at.load(values()) > doubt + doubt;
         };
-        return team.sum(0, size, squared_residual) < squared_magnitude(unit * Real(size)) &&
+        residual_ = sqrt(team.sum(0, size, squared_residual) + unit * unit * Real(size) / 2);
+        return residual_ < unit * Real(size) &&
                team.bits(0, size - 1, [&](const auto& at) { return !is_apart(at); }) == 0;
     }
 
@@ -43,14 +44,22 @@ public:
         const auto squares = squared_lengths();
         const auto least = residuals();
         team.for_lanes(0, size, [&](const auto& at) { at.overwrite(least, at.load(squares) * at.spread(Real(0.75))); });
+        // The overlaps between vectors whose values are further apart have a norm under 3nε.
+        const Real window = residual_ * team.reciprocal(Real(1.5) * Real(size) * Limits<T>::epsilon);
+        int end = 0;
+        int turn = 0;
         SPRAT_ROLLED
         for (int k = 0; k + 1 < size; ++k) {
-            const auto column = work_.vector(1 + (k & 1));
+            while (end < size && values()[end] - values()[k] <= window) ++end;
+            if (end == k + 1) continue;
+            const auto column = work_.vector(1 + (turn ^= 1));
             vectors.copy_column(team, k, vectors.extent(size), column);
+            if constexpr (Team::threads == 1)
+                team.for_lanes(0, size, [&](const auto& at) { at.overwrite(column, without_dust(at.load(column))); });
             const Real inverse = team.reciprocal(squares[k]);
-            team.for_own_lanes(k + 1, size, [&](const auto& at) {
+            team.for_own_lanes(k + 1, end, [&](const auto& at) {
                 subtract_share(at, column, vectors, 0, size, [&](auto overlap) {
-                    const auto share = overlap * at.spread(inverse);
+                    const auto share = without_dust(overlap * at.spread(inverse));
                     at.store(squares, at.load(squares) - math::real_product(share, overlap));
                     return share;
                 });
@@ -66,6 +75,13 @@ private:
     SPRAT_INLINE Line<Real, Team> squared_couplings() const { return work_.reals(3); }
     SPRAT_INLINE Line<Real, Team> residuals() const { return work_.reals(4); }
     SPRAT_INLINE Line<Real, Team> squared_lengths() const { return work_.reals(5); }
+
+    /// Rounds away what is far below ε. Its products would be subnormal, which is slow on a CPU.
+    template <class Value>
+    SPRAT_INLINE static Value without_dust(Value x) {
+        const auto offset = math::literal<Value>(0x1p-6);
+        return Team::threads == 1 ? x + offset - offset : x;
+    }
 
     /// Pads the matrix with values above all of its own. Returns a bound on those.
     SPRAT_INLINE Real prepare() const {
@@ -162,8 +178,7 @@ private:
         m.template for_rows<Order::down>(t_.size, [&](int row) {
             entry = select(Value(Real(row)) > meeting, held(row) * taken, held(row));
             taken = -coupling(row) * entry;
-            // Products of the smallest entries would be subnormal, which is slow on a CPU.
-            entry = entry + Value(Limits<T>::epsilon) * Value(0x1p-10) - Value(Limits<T>::epsilon) * Value(0x1p-10);
+            entry = without_dust(entry);
             squared_length = multiply_add(entry, entry, squared_length);
             m.set(at, row, Entry(entry));
         });
@@ -174,6 +189,8 @@ private:
 
     const Workspace<T, Team>& work_;
     Tridiagonal<Real, Team> t_;
+    /// Of all pairs together, with an allowance for rounding.
+    Real residual_ = 0;
 };
 
 }  // namespace sprat::cooperative

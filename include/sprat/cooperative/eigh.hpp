@@ -37,9 +37,9 @@ public:
             if (wants_vectors) multiply_reflectors(team, m, taus(), size_ - 1, 1, size_, size_, work_.vector(1));
             if (!diagonalise(work_, t, largest * scale * Limits<T>::epsilon, wants_vectors))
                 return Status::not_converged;
+            sort(team, d, size_, padded(size_), work_.reals(2), work_.indices(0), work_.indices(1));
+            if (wants_vectors) finish_vectors(team, m, size_, size_, [](int, T sign) { return sign; });
         }
-        sort(team, d, size_, padded(size_), work_.reals(2), work_.indices(0), work_.indices(1));
-        if (wants_vectors) finish_vectors(team, m, size_, size_, [](int, T sign) { return sign; });
         const Real largest_value = team.max(0, size_, [=](const auto& at) {
             const auto value = at.load(d) * at.spread(1 / (scale * scales.second)) *
                                at.spread(1 / scales.first);
@@ -64,19 +64,37 @@ private:
     SPRAT_TEAM_STEP bool attempt(Tridiagonal<Real, Team> t, bool wants_vectors) const {
         if constexpr (Bisection<T, Team>::is_quicker) {
             const Team& team = work_.team;
-            const Bisection<T, Team> pairs(work_, t);
+            Bisection<T, Team> pairs(work_, t);
             const auto tile = Held<T, Team>::is_in_registers ? vectors() : work_.template tile<1>();
             Held<T, Team> m(tile);
             if (!pairs.find_pairs(m) || (wants_vectors && !pairs.orthogonalise(m))) return false;
             team.for_lanes(0, size_, [&](const auto& at) { at.overwrite(values(), at.load(pairs.values())); });
+            team.for_each(padded(size_), [&](int i) { work_.indices(0)[i] = work_.indices(1)[i] = i; });
             if (!wants_vectors) return true;
-            SPRAT_ROLLED
-            for (int k = size_ - 2; k >= 0; --k) reflect_columns(team, m, vectors()[k], taus()[k], k + 1, size_, 0, size_);
+            team.for_own_lanes(0, size_, [&](const auto& at) {
+                SPRAT_ROLLED
+                for (int k = size_ - 2; k >= 0; --k) reflect_lane(at, m, vectors()[k], taus()[k], k + 1, size_);
+                finish_column(at, m);
+            });
             m.write(team, size_);
             if (size_ % 4 != 0) pad(team, tile, size_, size_, padded(size_), padded(size_));
             take_adjoint(team, tile, size_, vectors());
         }
         return Bisection<T, Team>::is_quicker;
+    }
+
+    /// As `finish_vectors`, for a vector that is a lane's column.
+    template <class At>
+    SPRAT_INLINE void finish_column(const At& at, Held<T, Team>& m) const {
+        auto sum = at.spread(Real(0));
+        Matrix<decltype(at.spread(T())), 1> largest{at.spread(T(0))};
+        m.for_all_rows(size_, [&](int row) {
+            const auto square = squared_magnitude(m.get(at, row));
+            sum = sum + square;
+            largest[0] = select(square > squared_magnitude(largest[0]), m.get(at, row), largest[0]);
+        });
+        const auto factor = math::sign_of_column(largest, 0) * inverse_sqrt(sum);
+        m.for_all_rows(size_, [&](int row) { m.set(at, row, m.get(at, row) * factor); });
     }
 
     const Workspace<T, Team>& work_;

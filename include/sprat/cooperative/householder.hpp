@@ -50,13 +50,17 @@ SPRAT_INLINE void subtract_outer(const At& at, Rows& m, int begin, int end, Line
     });
 }
 
-/// M ← (I − τvvᴴ)M, in the columns from `first_col` to `cols`.
+/// A lane's column of M ← (I − τvvᴴ)M.
+template <class At, class T, class Team, class Rows>
+SPRAT_INLINE void reflect_lane(const At& at, Rows& m, Line<T, Team> v, T tau, int first, int rows) {
+    subtract_share(at, v, m, first, rows, [&](auto overlap) { return overlap * at.spread(tau); });
+}
+
+/// The same for the columns from `first_col` to `cols`.
 template <class T, class Team, class Rows>
 SPRAT_INLINE void reflect_columns(const Team& team, Rows& m, Line<T, Team> v, T tau, int first,
                                   int rows, int first_col, int cols) {
-    team.for_own_lanes(first_col, cols, [&](const auto& at) {
-        subtract_share(at, v, m, first, rows, [&](auto overlap) { return overlap * at.spread(tau); });
-    });
+    team.for_own_lanes(first_col, cols, [&](const auto& at) { reflect_lane(at, m, v, tau, first, rows); });
 }
 
 /// Replaces `count` reflectors, one in each row, by the first `wanted` rows of (H₀H₁…)ᴴ, of order

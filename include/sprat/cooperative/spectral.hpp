@@ -67,7 +67,7 @@ SPRAT_INLINE Status run_eigh_map(const Workspace<T, Team>& work, Operands operan
     using Real = RealOf<T>;
     const int size = operand(0).rows();
     const Eigh<T, Team> parts(work, size);
-    const bool is_graded = map.needs_nonzero() && decompose_if_graded(work, operand(0));
+    const bool is_graded = map.kind != Map::Kind::exp && decompose_if_graded(work, operand(0));
     const Status status = is_graded ? Status::ok : parts.decompose(operand(0), true);
     if (status != Status::ok) return status;
 

@@ -118,7 +118,6 @@ public:
     static constexpr int width = 64;
     static constexpr int alignment = 64;
     static constexpr int threads = 1;
-    static constexpr int lanes_at_once = step;
     static constexpr int register_bytes = 0;
 
     SPRAT_HOST_INLINE static void sync() {}

@@ -43,7 +43,6 @@ class Team {
 public:
     static constexpr int threads = Threads;
     static constexpr int width = Width;
-    static constexpr int lanes_at_once = Threads;
     static constexpr int alignment = 16;
     /// For the columns that a thread holds.
     static constexpr int register_bytes = Threads == Width ? 512 : 0;
