@@ -9,6 +9,14 @@
 namespace sprat::python {
 namespace {
 
+nb::dlpack::dtype dtype_of(const ItemType& type) {
+    using Code = nb::dlpack::dtype_code;
+    return {static_cast<std::uint8_t>(is_complex(type.scalar) ? Code::Complex : Code::Float),
+            static_cast<std::uint8_t>(8 * type.entry_bytes()), 1};
+}
+
+}  // namespace
+
 Memory memory_of(const Array& array) {
     switch (array.device_type()) {
         case nb::device::cpu::value:
@@ -18,14 +26,6 @@ Memory memory_of(const Array& array) {
         default: throw Error("an array is on a device that is neither the CPU nor a CUDA GPU");
     }
 }
-
-nb::dlpack::dtype dtype_of(const ItemType& type) {
-    using Code = nb::dlpack::dtype_code;
-    return {static_cast<std::uint8_t>(is_complex(type.scalar) ? Code::Complex : Code::Float),
-            static_cast<std::uint8_t>(8 * type.entry_bytes()), 1};
-}
-
-}  // namespace
 
 Operation operation_for(const std::string& name, ScalarType scalar, const std::vector<Shape>& shapes) {
     std::vector<ItemType> inputs;

@@ -11,9 +11,11 @@ namespace sprat::python {
 
 namespace nb = nanobind;
 
-/// Outputs come as these too: they are new, and their library may call every array read-only.
+/// State that is written comes as these too, since its library may call every array read-only.
 using Array = nb::ndarray<nb::ro>;
 using Shape = std::vector<std::int64_t>;
+
+Memory memory_of(const Array& array);
 
 /// The built-in operation for inputs whose items have these shapes. If B is a vector, so is X.
 Operation operation_for(const std::string& name, ScalarType scalar, const std::vector<Shape>& shapes);

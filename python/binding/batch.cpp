@@ -3,6 +3,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <memory>
+#include <numeric>
 #include <sprat/batch.hpp>
 
 #include "python/binding/arrays.hpp"
@@ -17,25 +18,23 @@ namespace {
 
 using namespace nb::literals;
 
-/// A batch dimension, with the stride of each array along it.
+/// A batch dimension, with the stride of each input along it.
 struct Dimension {
     std::int64_t size = 1;
-    std::array<std::int64_t, max_operands + 1> strides{};
+    std::array<std::int64_t, max_operands> strides{};
 };
 
-/// As few as can describe the arrays, innermost first. The last array is the status, whose shape the
-/// others are broadcast to.
-std::vector<Dimension> merged_dimensions(const Operation& operation, const std::vector<Array>& arrays) {
+/// As few as can describe the inputs when they are broadcast to `batch`, innermost first.
+std::vector<Dimension> merged_dimensions(const Operation& operation, const std::vector<Array>& inputs, const Shape& batch) {
     std::vector<Dimension> merged;
-    const auto status_rank = static_cast<int>(arrays.back().ndim());
-    for (int depth = 1; depth <= status_rank; ++depth) {
-        Dimension dimension{arrays.back().shape_ptr()[status_rank - depth]};
+    for (int depth = 1; depth <= static_cast<int>(batch.size()); ++depth) {
+        Dimension dimension{batch[batch.size() - depth]};
         bool continues_last = !merged.empty();
-        for (std::size_t i = 0; i < arrays.size(); ++i) {
-            const int own = static_cast<int>(arrays[i].ndim()) - depth - (i + 1 < arrays.size() ? operation.operands[i].rank : 0);
-            if (own >= 0 && arrays[i].shape(own) != 1) {
-                if (arrays[i].shape_ptr()[own] != dimension.size) throw Error("the batch dimensions differ");
-                dimension.strides[i] = arrays[i].stride(own);
+        for (std::size_t i = 0; i < inputs.size(); ++i) {
+            const int own = static_cast<int>(inputs[i].ndim()) - depth - operation.operands[i].rank;
+            if (own >= 0 && inputs[i].shape(own) != 1) {
+                if (inputs[i].shape_ptr()[own] != dimension.size) throw Error("the batch dimensions differ");
+                dimension.strides[i] = inputs[i].stride(own);
             }
             continues_last = continues_last && dimension.strides[i] == merged.back().strides[i] * merged.back().size;
         }
@@ -49,6 +48,11 @@ std::vector<Dimension> merged_dimensions(const Operation& operation, const std::
     return merged;
 }
 
+template <class T>
+T* at_address(std::uintptr_t address) {
+    return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
 struct Place {
     std::uintptr_t stream;
     int threads;
@@ -58,7 +62,7 @@ struct Place {
 /// Calls `work(Cuda{...})` with `gpu` as the current one.
 template <class Work>
 void on_gpu([[maybe_unused]] int gpu, const Place& place, Work work) {
-    const Cuda where{reinterpret_cast<CUstream_st*>(place.stream)};  // NOLINT(performance-no-int-to-ptr)
+    const Cuda where{at_address<CUstream_st>(place.stream)};
 #if defined(SPRAT_WITH_CUDA)
     int previous = cuda::current_device();
     const std::unique_ptr<int, void (*)(int*)> restore(previous != gpu ? &previous : nullptr,
@@ -71,33 +75,42 @@ void on_gpu([[maybe_unused]] int gpu, const Place& place, Work work) {
 #endif
 }
 
-/// Returns false, with nothing done, if the inputs are so scattered that copying them is quicker.
-bool run(const Operation& operation, const std::vector<Array>& arrays, const Place& place) {
-    if (arrays.size() != operation.operands.size() + 1) throw Error("there must be an array for each operand");
-    const Array& status = arrays.back();
-    if (status.size() == 0) return true;
-    const std::vector<Dimension> dimensions = merged_dimensions(operation, arrays);
+/// `results` are the addresses of new, dense arrays: the outputs, then the status. Returns false, with
+/// nothing done, if the inputs are so scattered that copying them is quicker.
+bool run(const Operation& operation, const Shape& batch, const std::vector<Array>& inputs,
+         const std::vector<std::uintptr_t>& results, const Place& place) {
+    const std::size_t operands = operation.operands.size();
+    if (inputs.empty() || results.empty() || inputs.size() + results.size() != operands + 1)
+        throw Error("there must be an array for each operand");
+    const std::size_t total = std::accumulate(batch.begin(), batch.end(), std::size_t{1}, std::multiplies<>());
+    if (total == 0) return true;
+    const std::vector<Dimension> dimensions = merged_dimensions(operation, inputs, batch);
     const std::size_t count = dimensions[0].size;
-    const std::size_t calls = status.size() / count;
-    if (calls > 8 && count < 1000) return false;
+    if (total / count > 8 && count < 1000) return false;
+    const Memory memory = memory_of(inputs[0]);
 
     const auto run_all = [&](auto where) {
         std::array<ArrayView, max_operands> views;
-        for (std::size_t call = 0; call < calls; ++call) {
-            for (std::size_t i = 0; i + 1 < arrays.size(); ++i) {
+        for (std::size_t first = 0; first < total; first += count) {
+            for (std::size_t i = 0; i < inputs.size(); ++i) {
                 std::int64_t offset = 0;
-                auto rest = static_cast<std::int64_t>(call);
+                auto rest = static_cast<std::int64_t>(first / count);
                 for (std::size_t d = 1; d < dimensions.size(); rest /= dimensions[d++].size)
                     offset += rest % dimensions[d].size * dimensions[d].strides[i];
-                views[i] = view_of(operation.operands[i], arrays[i], count, dimensions[0].strides[i], offset);
+                views[i] = view_of(operation.operands[i], inputs[i], count, dimensions[0].strides[i], offset);
             }
-            auto* const statuses = static_cast<Status*>(const_cast<void*>(status.data())) + call * count;
-            batch::run(where, operation, {views.data(), arrays.size() - 1, Memory::host}, {statuses, count, views[0].memory});
+            for (std::size_t i = inputs.size(); i < operands; ++i) {
+                const ItemType& type = operation.operands[i].type;
+                views[i] = ArrayView::strided(at_address<std::byte>(results[i - inputs.size()]) + first * type.bytes(),
+                                              count, type, memory, Strides::dense(type.rows, type.cols));
+            }
+            batch::run(where, operation, {views.data(), operands, Memory::host},
+                       {at_address<Status>(results.back()) + first, count, memory});
         }
     };
     without_gil([&] {
-        if (view_of(operation.operands[0], arrays[0], 0, 0).memory == Memory::host) return run_all(Cpu{place.threads});
-        on_gpu(arrays[0].device_id(), place, run_all);
+        if (memory == Memory::host) return run_all(Cpu{place.threads});
+        on_gpu(inputs[0].device_id(), place, run_all);
     });
     return true;
 }
@@ -117,6 +130,7 @@ void bind_batch(nb::module_& module) {
         for (const OperandForm& form : input_forms(name)) forms.append(nb::make_tuple(form.name, std::string(form.shape)));
         return forms;
     });
+    module.def("address_of", [](const Array& array) { return reinterpret_cast<std::uintptr_t>(array.data()); });
     nb::class_<Operand>(module, "Operand")
         .def_ro("name", &Operand::name)
         .def_prop_ro("is_state", [](const Operand& operand) { return operand.role == Role::state; })
@@ -128,8 +142,8 @@ void bind_batch(nb::module_& module) {
              }, "name"_a, "is_single"_a, "is_complex"_a, "shapes"_a)
         .def_ro("operands", &Operation::operands)
         .def("set_map", &python::set_map)
-        .def("run", [](const Operation& operation, const std::vector<Array>& arrays, std::uintptr_t stream, int threads, bool waits) {
-            return run(operation, arrays, {stream, threads, waits});
+        .def("run", [](const Operation& operation, const Shape& batch, const std::vector<Array>& inputs, const std::vector<std::uintptr_t>& results, std::uintptr_t stream, int threads, bool waits) {
+            return run(operation, batch, inputs, results, {stream, threads, waits});
         });
 }
 

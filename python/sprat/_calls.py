@@ -2,7 +2,7 @@
 
 import enum
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -93,17 +93,25 @@ def _common_type(name: str, library: Library, dtypes: Sequence[object]) -> str:
 
 class _Plan(NamedTuple):
     operation: _core.Operation
+    batch: Shape
     common_type: Any
     """None if all inputs have it already."""
     input_shapes: list[Shape]
     """After broadcasting."""
     states: int
-    outputs: list[tuple[Shape, Any]]
+    allocators: list[Callable[[], Array]]
+    find_stream: Callable[[], int]
 
 
 @functools.lru_cache(maxsize=1024)
-def _plan(name: str, library: Library, map: Map | None, *inputs: tuple[Shape, Any]) -> _Plan:
-    shapes = [tuple(shape) for shape, _ in inputs]
+def _plan(name: str, library: Library, map: Map | None, *inputs: tuple[Shape, Any, object]) -> _Plan:
+    """For inputs of these shapes, types and devices."""
+    shapes = [tuple(shape) for shape, _, _ in inputs]
+    dtypes = [dtype for _, dtype, _ in inputs]
+    device = inputs[0][2]
+    for _, _, other in inputs:
+        if other != device:
+            raise ValueError(f"{name}: the inputs are on different devices, {device} and {other}")
     batches, items = [], []
     for (operand, letters), shape in zip(_core.input_forms(name), shapes, strict=True):
         is_vector = letters.endswith("c") and len(shape) in (1, len(shapes[0]) - 1)
@@ -116,39 +124,40 @@ def _plan(name: str, library: Library, map: Map | None, *inputs: tuple[Shape, An
         batch = np.broadcast_shapes(*batches)
     except ValueError:
         raise ValueError(f"{name}: the batch dimensions {batches} cannot be broadcast") from None
-    common = _common_type(name, library, [dtype for _, dtype in inputs])
+    common = _common_type(name, library, dtypes)
     operation = make_operation(name, common, items, map)
-    outputs = [((*batch, *x.shape), library.dtype(x.dtype)) for x in operation.operands[len(items) :]]
+    results = [((*batch, *x.shape), x.dtype) for x in operation.operands[len(items) :]]
     return _Plan(
         operation,
-        library.dtype(common) if any(type_name(dtype) != common for _, dtype in inputs) else None,
+        batch,
+        library.dtype(common) if any(type_name(dtype) != common for dtype in dtypes) else None,
         [batch + item for item in items],
         sum(operand.is_state for operand in operation.operands),
-        [*outputs, (batch, library.dtype("uint8"))],
+        [library.allocator(shape, library.dtype(dtype), device) for shape, dtype in [*results, (batch, "uint8")]],
+        library.stream_finder(device),
     )
 
 
 def apply(name: str, inputs: Sequence[Array], threads: int, map: Map | None = None) -> list[Array]:
     """Returns the new state, if there is any, then the outputs, then the status."""
+    # A small call's time is spent here, and plain loops are the quickest.
     library = library_for(type(inputs[0]))
-    arrays = [library.accept(inputs[0])]
-    device = library.device(arrays[0])
-    for array in inputs[1:]:
-        if (other := library_for(type(array))) is not library:
+    arrays, kinds, results, addresses = [], [], [], []
+    for given in inputs:
+        if (other := library_for(type(given))) is not library:
             raise TypeError(f"{name}: the inputs mix {library.name} and {other.name} arrays")
-        arrays.append(library.accept(array))
-        if (own := library.device(array)) != device:
-            raise ValueError(f"{name}: the inputs are on different devices, {device} and {own}")
-    operation, common_type, shapes, states, outputs = _plan(
-        name, library, map, *[(array.shape, array.dtype) for array in arrays]
-    )
+        array = library.accept(given)
+        arrays.append(array)
+        kinds.append((array.shape, array.dtype, library.device(array)))
+    operation, batch, common_type, shapes, states, allocators, find_stream = _plan(name, library, map, *kinds)
     if common_type is not None:
         arrays = [library.cast(array, common_type) for array in arrays]
-    for i in range(states):
-        arrays[i] = library.copy(arrays[i], shapes[i])
-    results = [library.empty(shape, dtype, device) for shape, dtype in outputs]
-    stream = library.stream(device)
-    if not operation.run(library.export(arrays + results), stream, threads, library.waits):
+    if states:
+        arrays[:states] = [library.copy(arrays[i], shapes[i]) for i in range(states)]
+    for allocate in allocators:
+        results.append(result := allocate())
+        addresses.append(library.address(result))
+    # Scattered inputs are declined, and dense copies never are.
+    while not operation.run(batch, [library.export(array) for array in arrays], addresses, find_stream(), threads, library.waits):
         arrays = [library.copy(array, shape) for array, shape in zip(arrays, shapes, strict=True)]
-        operation.run(library.export(arrays + results), stream, threads, library.waits)
     return arrays[:states] + results

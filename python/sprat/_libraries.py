@@ -2,10 +2,12 @@
 
 import functools
 import importlib
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import numpy as np
+
+from . import _core
 
 Array: TypeAlias = Any
 """An array of NumPy, PyTorch, CuPy or JAX."""
@@ -40,18 +42,23 @@ class Library:
     def cast(self, array: Array, dtype: Any) -> Array:
         return array.astype(dtype, copy=False)
 
-    def empty(self, shape: Shape, dtype: Any, device: Any) -> Array:
-        return np.empty(shape, dtype)
+    def allocator(self, shape: Shape, dtype: Any, device: Any) -> Callable[[], Array]:
+        """Each call of the result gives a new, dense array."""
+        return functools.partial(np.empty, shape, dtype)
 
     def copy(self, array: Array, shape: Shape) -> Array:
         """A new dense array, broadcast to `shape`."""
         return self.module.broadcast_to(array, shape).copy(order="C")
 
-    def export(self, arrays: Sequence[Array]) -> Sequence[object]:
-        return arrays
+    def export(self, array: Array) -> object:
+        return array
 
-    def stream(self, device: Any) -> int:
-        return 0
+    def address(self, array: Array) -> int:
+        return _core.address_of(self.export(array))
+
+    def stream_finder(self, device: Any) -> Callable[[], int]:
+        """Each call of the result gives the device's current stream."""
+        return int
 
 
 class Torch(Library):
@@ -60,15 +67,14 @@ class Torch(Library):
     def __init__(self) -> None:
         super().__init__(importlib.import_module("torch"))
         self._to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
+        self._strided = self.module.strided
 
     def accept(self, array: Array) -> Array:
         if array.requires_grad:
             raise ValueError(
                 "a tensor requires gradients, which Sprat does not compute; pass tensor.detach()"
             )
-        if not (array.is_cuda or array.is_cpu):
-            raise ValueError(f"a tensor is on '{array.device}', not on the CPU or a CUDA GPU")
-        if array.layout is not self.module.strided:
+        if array.layout is not self._strided:
             raise TypeError(f"a tensor's layout is {array.layout}, but it must be dense")
         # DLPack would drop these two lazy flags.
         return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
@@ -82,19 +88,28 @@ class Torch(Library):
     def cast(self, array: Array, dtype: Any) -> Array:
         return array.to(dtype)
 
-    def empty(self, shape: Shape, dtype: Any, device: Any) -> Array:
-        return self.module.empty(shape, dtype=dtype, device=device)
+    def allocator(self, shape: Shape, dtype: Any, device: Any) -> Callable[[], Array]:
+        # Quicker than `torch.empty`.
+        strides = self.module.empty(shape, device="meta").stride()
+        return functools.partial(self.module.empty_strided, shape, strides, dtype=dtype, device=device)
 
     def copy(self, array: Array, shape: Shape) -> Array:
         return array.expand(shape).clone(memory_format=self.module.contiguous_format)
 
-    def export(self, arrays: Sequence[Array]) -> Sequence[object]:
-        return list(map(self._to_dlpack, arrays))
+    def export(self, array: Array) -> object:
+        return self._to_dlpack(array)
 
-    def stream(self, device: Any) -> int:
+    def address(self, array: Array) -> int:
+        address: int = array.data_ptr()
+        return address
+
+    def stream_finder(self, device: Any) -> Callable[[], int]:
+        if device.type == "cpu":
+            return super().stream_finder(device)
+        if device.type != "cuda":
+            raise ValueError(f"a tensor is on '{device}', not on the CPU or a CUDA GPU")
         # `torch.cuda.current_stream` takes as long as the launch. Triton makes this same call.
-        index = device.index if device.type == "cuda" else None
-        return 0 if index is None else int(self.module._C._cuda_getCurrentRawStream(index))
+        return functools.partial(self.module._C._cuda_getCurrentRawStream, device.index)
 
 
 class CuPy(Library):
@@ -107,25 +122,38 @@ class CuPy(Library):
         return array
 
     def device(self, array: Array) -> object:
-        return array.device
+        return f"cuda:{array.device.id}"
 
     def cast(self, array: Array, dtype: Any) -> Array:
         with array.device:
             return super().cast(array, dtype)
 
-    def empty(self, shape: Shape, dtype: Any, device: Any) -> Array:
-        with device:
-            return self.module.empty(shape, dtype)
+    def allocator(self, shape: Shape, dtype: Any, device: Any) -> Callable[[], Array]:
+        gpu = self._number(device)
+
+        def allocate() -> Array:
+            with self.module.cuda.Device(gpu):
+                return self.module.empty(shape, dtype)
+
+        return allocate
 
     def copy(self, array: Array, shape: Shape) -> Array:
         with array.device:
             return super().copy(array, shape)
 
-    def export(self, arrays: Sequence[Array]) -> Sequence[object]:
-        return [array.__dlpack__(stream=-1) for array in arrays]
+    def export(self, array: Array) -> object:
+        return array.__dlpack__(stream=-1)
 
-    def stream(self, device: Any) -> int:
-        return int(self.module.cuda.get_current_stream(device.id).ptr)
+    def address(self, array: Array) -> int:
+        return int(array.data.ptr)
+
+    def stream_finder(self, device: Any) -> Callable[[], int]:
+        gpu = self._number(device)
+        return lambda: self.module.cuda.get_current_stream(gpu).ptr
+
+    @staticmethod
+    def _number(device: str) -> int:
+        return int(device.removeprefix("cuda:"))
 
 
 class Jax(Library):
@@ -151,16 +179,16 @@ class Jax(Library):
     def dtype(self, name: str) -> Any:
         return self._jax.dtypes.canonicalize_dtype(name)
 
-    def empty(self, shape: Shape, dtype: Any, device: Any) -> Array:
+    def allocator(self, shape: Shape, dtype: Any, device: Any) -> Callable[[], Array]:
         # Sprat writes to it before anything else can see it, so it must share its memory with none.
-        array = self.module.zeros(shape, dtype, device=device)
-        return array if shape else array.copy()
+        zeros = functools.partial(self.module.zeros, shape, dtype, device=device)
+        return zeros if shape else lambda: zeros().copy()
 
     def copy(self, array: Array, shape: Shape) -> Array:
         return self.module.broadcast_to(array, shape).copy()
 
-    def export(self, arrays: Sequence[Array]) -> Sequence[object]:
-        return [array.block_until_ready().__dlpack__() for array in arrays]
+    def export(self, array: Array) -> object:
+        return array.block_until_ready().__dlpack__()
 
 
 @functools.cache
