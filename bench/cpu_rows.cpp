@@ -58,7 +58,8 @@ std::vector<Row> cpu_rows() {
     for (const int size : {3, 4})
         rows.push_back(
             make_row("cpu/batch", {"eig", ScalarType::float32, size, 4000}, measure_batch<false>));
-    rows.push_back(make_row("cpu/batch", {"invert", ScalarType::float32, 16, 4000}, measure_batch<false>));
+    rows.push_back(
+        make_row("cpu/batch", {"invert", ScalarType::float32, 16, 4000}, measure_batch<false>));
     for (const ScalarType scalar : {ScalarType::float32, ScalarType::float64})
         rows.push_back(make_row("cpu/batch", {"eigh", scalar, 64, 500}, measure_batch<false>));
     for (const Problem& problem : every_size(256))

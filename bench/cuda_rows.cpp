@@ -155,9 +155,11 @@ Measurement measure_chain(const Problem& problem) {
 Measurement measure_against_vendor(const Problem& problem) {
     const int calls = problem.size <= 8 ? 40 : problem.size <= 24 ? 10 : 2;
     Job job = problem.generate();
-    const Job theirs = problem.other == problem.size
-                           ? job
-                           : Problem{"svd_full", problem.scalar, problem.size, problem.count, problem.other}.generate();
+    const Job theirs =
+        problem.other == problem.size
+            ? job
+            : Problem{"svd_full", problem.scalar, problem.size, problem.count, problem.other}
+                  .generate();
     const demo::DeviceJob device(job);
     const VendorPeers peers(theirs);
     const auto repeated = [&](const std::function<void()>& enqueue) {
@@ -165,9 +167,12 @@ Measurement measure_against_vendor(const Problem& problem) {
             for (int call = 0; call < calls; ++call) enqueue();
         });
     };
-    const auto per_call = [&](const Replay& replay) { return time_us([&] { replay.run(); }) / calls; };
-    const auto ours = repeated(
-        [&] { batch::run(Cuda{peers.stream()}, job.operation(), device.operands(), device.status()); });
+    const auto per_call = [&](const Replay& replay) {
+        return time_us([&] { replay.run(); }) / calls;
+    };
+    const auto ours = repeated([&] {
+        batch::run(Cuda{peers.stream()}, job.operation(), device.operands(), device.status());
+    });
     const auto copies = repeated([&] { peers.restore_inputs(); });
     std::vector<Contender> contenders;
     for (const VendorPeers::Routine& routine : peers.routines()) {
@@ -177,8 +182,9 @@ Measurement measure_against_vendor(const Problem& problem) {
         });
         peers.download(routine, theirs);
         verify_peer(routine.name, theirs);
-        contenders.push_back(
-            {routine.name, [&, calls_and_copies] { return per_call(*calls_and_copies) - per_call(*copies); }});
+        contenders.push_back({routine.name, [&, calls_and_copies] {
+                                  return per_call(*calls_and_copies) - per_call(*copies);
+                              }});
     }
     Measurement result = race([&] { return per_call(*ours); }, contenders);
     device.download(job);

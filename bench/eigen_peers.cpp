@@ -101,8 +101,10 @@ void eig(void* const* operands, std::size_t count) {
     Eigen::EigenSolver<Eigen::Matrix<float, N, N>> solver;
     for (std::size_t i = 0; i < count; ++i) {
         solver.compute(loops.at(operands[0], i));
-        loops.template at<Eigen::Matrix<std::complex<float>, N, 1>>(operands[1], i) = solver.eigenvalues();
-        loops.template at<Eigen::Matrix<std::complex<float>, N, N>>(operands[2], i) = solver.eigenvectors();
+        loops.template at<Eigen::Matrix<std::complex<float>, N, 1>>(operands[1], i) =
+            solver.eigenvalues();
+        loops.template at<Eigen::Matrix<std::complex<float>, N, N>>(operands[2], i) =
+            solver.eigenvectors();
     }
 }
 

@@ -12,11 +12,13 @@ namespace {
 template <class Scalar>
 class Routines {
 public:
-    explicit Routines(int size) : n_(size), copy_(area()), work_(16 * area() + 256), integers_(8 * area()) {}
+    explicit Routines(int size)
+        : n_(size), copy_(area()), work_(16 * area() + 256), integers_(8 * area()) {}
 
     void invert(Scalar* const* item) {
         std::copy_n(item[0], area(), item[1]);
-        pick(LAPACKE_sgetrf_work, LAPACKE_dgetrf_work)(order, n_, n_, item[1], n_, integers_.data());
+        pick(LAPACKE_sgetrf_work, LAPACKE_dgetrf_work)(order, n_, n_, item[1], n_,
+                                                       integers_.data());
         pick(LAPACKE_sgetri_work, LAPACKE_dgetri_work)(order, n_, item[1], n_, integers_.data(),
                                                        work_.data(), length(work_));
     }
@@ -40,11 +42,12 @@ public:
 
     void svd(Scalar* const* item) {
         std::copy_n(item[0], area(), copy_.data());
-        pick(LAPACKE_sgesdd_work, LAPACKE_dgesdd_work)(order, 'A', n_, n_, copy_.data(), n_, item[2],
-                                                       item[1], n_, item[3], n_, work_.data(),
-                                                       length(work_), integers_.data());
+        pick(LAPACKE_sgesdd_work, LAPACKE_dgesdd_work)(
+            order, 'A', n_, n_, copy_.data(), n_, item[2], item[1], n_, item[3], n_, work_.data(),
+            length(work_), integers_.data());
         for (int row = 0; row < n_; ++row) {
-            for (int col = 0; col < row; ++col) std::swap(item[3][row * n_ + col], item[3][col * n_ + row]);
+            for (int col = 0; col < row; ++col)
+                std::swap(item[3][row * n_ + col], item[3][col * n_ + row]);
         }
     }
 
@@ -63,7 +66,8 @@ private:
 
     void solve_in_place(const Scalar* a, Scalar* b) {
         std::copy_n(a, area(), copy_.data());
-        pick(LAPACKE_sgesv_work, LAPACKE_dgesv_work)(order, n_, n_, copy_.data(), n_, integers_.data(), b, n_);
+        pick(LAPACKE_sgesv_work, LAPACKE_dgesv_work)(order, n_, n_, copy_.data(), n_,
+                                                     integers_.data(), b, n_);
     }
 
     int n_;
@@ -92,7 +96,8 @@ std::vector<CpuPeer> peers_of(std::string_view operation, int n) {
         return {peer("LAPACK getrf + getri", &Own::invert, {area, area}),
                 peer("LAPACK gesv", &Own::solve_for_identity, {area, area})};
     }
-    if (operation == "invert_multiply") return {peer("LAPACK gesv", &Own::solve, {area, area, area})};
+    if (operation == "invert_multiply")
+        return {peer("LAPACK gesv", &Own::solve, {area, area, area})};
     if (operation == "eigh") return {peer("LAPACK syevd", &Own::eigh, {area, n, area})};
     if (operation == "svd") return {peer("LAPACK gesdd", &Own::svd, {area, area, n, area})};
     return {};

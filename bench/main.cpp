@@ -24,11 +24,12 @@ std::vector<bench::Row> matching_rows(const std::string& pattern) {
     std::vector<bench::Row> rows;
     std::set<std::string> names;
     if (!cuda::has_gpu()) fmt::print(stderr, "There is no GPU, so there are no cuda rows.\n");
-    for (const auto& group : {cuda::has_gpu() ? bench::cuda_rows() : rows, bench::robotics_rows(),
-                              bench::cpu_rows()}) {
-        std::copy_if(group.begin(), group.end(), std::back_inserter(rows), [&](const bench::Row& row) {
-            return std::regex_search(row.name, expression) && names.insert(row.name).second;
-        });
+    for (const auto& group :
+         {cuda::has_gpu() ? bench::cuda_rows() : rows, bench::robotics_rows(), bench::cpu_rows()}) {
+        std::copy_if(
+            group.begin(), group.end(), std::back_inserter(rows), [&](const bench::Row& row) {
+                return std::regex_search(row.name, expression) && names.insert(row.name).second;
+            });
     }
     if (rows.empty()) throw Error("no row matches '" + pattern + "'; --list shows them");
     return rows;

@@ -36,15 +36,39 @@ def gpu_libraries() -> list[Library]:
     torch, cupy, jax = map(importlib.import_module, ("torch", "cupy", "jax"))
     stream = torch.cuda.current_stream()
     # `inv_ex` does not wait to check for errors.
-    of_torch = {"inv": lambda a: torch.linalg.inv_ex(a)[0], "eigh": torch.linalg.eigh, "svd": torch.linalg.svd}
+    of_torch = {
+        "inv": lambda a: torch.linalg.inv_ex(a)[0],
+        "eigh": torch.linalg.eigh,
+        "svd": torch.linalg.svd,
+    }
     return [
-        Library("PyTorch", lambda a: torch.from_numpy(a).cuda(), lambda a: a.cpu().numpy(), of_torch.__getitem__, lambda _: stream.synchronize()),
-        Library("CuPy", cupy.array, cupy.asnumpy, lambda name: getattr(cupy.linalg, name), lambda _: cupy.cuda.Stream.null.synchronize()),
-        Library("JAX", jax.device_put, np.asarray, lambda name: jax.jit(getattr(jax.numpy.linalg, name)), jax.block_until_ready),
+        Library(
+            "PyTorch",
+            lambda a: torch.from_numpy(a).cuda(),
+            lambda a: a.cpu().numpy(),
+            of_torch.__getitem__,
+            lambda _: stream.synchronize(),
+        ),
+        Library(
+            "CuPy",
+            cupy.array,
+            cupy.asnumpy,
+            lambda name: getattr(cupy.linalg, name),
+            lambda _: cupy.cuda.Stream.null.synchronize(),
+        ),
+        Library(
+            "JAX",
+            jax.device_put,
+            np.asarray,
+            lambda name: jax.jit(getattr(jax.numpy.linalg, name)),
+            jax.block_until_ready,
+        ),
     ]
 
 
-def checked_call(library: Library, name: str, function: Callable[[Any], Any], a: Any) -> Callable[[], object]:
+def checked_call(
+    library: Library, name: str, function: Callable[[Any], Any], a: Any
+) -> Callable[[], object]:
     array = library.put(a)
     result = function(array)
     sample = library.get(result if name == "inv" else result[int(name == "svd")])[-5:]
@@ -80,7 +104,9 @@ def measure(libraries: list[Library], name: str, size: int, count: int) -> dict[
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=re.compile, default="", help="only rows that match this regular expression")
+    parser.add_argument(
+        "--rows", type=re.compile, default="", help="only rows that match this regular expression"
+    )
     parser.add_argument("--json", type=Path, help="also write the results to this file")
     args = parser.parse_args()
     numpy = Library("NumPy", np.array, np.asarray, lambda name: getattr(np.linalg, name), id)
@@ -93,7 +119,10 @@ def main() -> None:
                     continue
                 result = {"row": row, **measure(libraries, name, size, count)}
                 ratio = result["peer_us"] / result["sprat_us"]
-                print(f"{row:<44} {result['sprat_us']:9.1f} µs {ratio:7.2f}× {result['peer']}", flush=True)
+                print(
+                    f"{row:<44} {result['sprat_us']:9.1f} µs {ratio:7.2f}× {result['peer']}",
+                    flush=True,
+                )
                 results.append(result)
                 if args.json:
                     args.json.write_text(json.dumps(results, indent=1) + "\n")

@@ -65,7 +65,8 @@ Measurement race(const std::function<double()>& sprat, const std::vector<Contend
     std::vector<double> sprat_times;
     std::vector<std::vector<double>> peer_times(peers.size());
     double best_peer = std::numeric_limits<double>::infinity();
-    for (int round = 0; round < most_rounds && (round < least_rounds || Clock::now() < end); ++round) {
+    for (int round = 0; round < most_rounds && (round < least_rounds || Clock::now() < end);
+         ++round) {
         run_burst(sprat, sprat_times);
         for (std::size_t i = 0; i < peers.size(); ++i) {
             if (round > 0 && median(peer_times[i]) > 2 * best_peer) continue;

@@ -179,13 +179,13 @@ void VendorPeers::add_approximate_svd(const std::vector<std::size_t>& results) {
     int length = 0;
     require(pick<Scalar>(cusolverDnSgesvdaStridedBatched_bufferSize,
                          cusolverDnDgesvdaStridedBatched_bufferSize)(
-        solver_.get(), CUSOLVER_EIG_MODE_VECTOR, n, n, n, a, n, step, values, n, u, n, step, v, n, step,
-        &length, count_));
+        solver_.get(), CUSOLVER_EIG_MODE_VECTOR, n, n, n, a, n, step, values, n, u, n, step, v, n,
+        step, &length, count_));
     auto* const work = scratch<Scalar>(length);
     const auto by_gram = [=] {
         require(pick<Scalar>(cusolverDnSgesvdaStridedBatched, cusolverDnDgesvdaStridedBatched)(
-            solver_.get(), CUSOLVER_EIG_MODE_VECTOR, n, n, n, a, n, step, values, n, u, n, step, v, n,
-            step, work, length, at<int>(results[3]), nullptr, count_));
+            solver_.get(), CUSOLVER_EIG_MODE_VECTOR, n, n, n, a, n, step, values, n, u, n, step, v,
+            n, step, work, length, at<int>(results[3]), nullptr, count_));
     };
     routines_.push_back({"cuSOLVER gesvdaStridedBatched", by_gram, results});
 }

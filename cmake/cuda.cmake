@@ -13,15 +13,19 @@ else()
 endif()
 option(SPRAT_CUDA "Build the CUDA back end" ${has_nvcc})
 
+# The architecture "native" would do, but fails on a machine without a GPU.
+execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+                OUTPUT_VARIABLE capabilities RESULT_VARIABLE no_gpu ERROR_QUIET)
+string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
+if(no_gpu OR NOT capabilities)
+  set(capabilities 9.0)
+  if(SPRAT_NATIVE)
+    set(SPRAT_CUDA OFF)
+  endif()
+endif()
+
 if(SPRAT_CUDA)
   if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # "native" would do, but fails on a machine without a GPU.
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                    OUTPUT_VARIABLE capabilities RESULT_VARIABLE no_gpu ERROR_QUIET)
-    string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
-    if(no_gpu OR NOT capabilities)
-      set(capabilities 9.0)
-    endif()
     list(REMOVE_DUPLICATES capabilities)
     string(REPLACE "." "" CMAKE_CUDA_ARCHITECTURES "${capabilities}")
   endif()

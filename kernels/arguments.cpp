@@ -171,7 +171,8 @@ void check_arguments(const Operation& operation, Span<const ArrayView> views, Sp
 
 KernelArguments make_arguments(const Operation& operation, Span<const ArrayView> views,
                                Span<Status> status) {
-    KernelArguments arguments{status.data(), status.size(), operation.columns, false, operation.team, {}};
+    KernelArguments arguments{status.data(), status.size(),  operation.columns,
+                              false,         operation.team, {}};
     for (std::size_t i = 0; i < views.size(); ++i) {
         const ArrayView& view = views[i];
         const Operand& operand = operation.operands[i];

@@ -56,8 +56,8 @@ struct Unrolled {
 template <class Real, class Cx = Complex<Real>>
 struct Mixed {
     using Ops = Joined<Solves<Real, 6>, Solves<Real, 8>, Derived<Real, 3>,
-                       List<ops::SvdFull<Real, 2>, ops::SvdFull<Real, 4>, ops::SvdFull<Real, 6>,
-                            ops::SvdFull<Real, 8, 5>, ops::SvdFull<Real, 8>,
+                       List<ops::Invert<Real, 5>, ops::SvdFull<Real, 2>, ops::SvdFull<Real, 4>,
+                            ops::SvdFull<Real, 6>, ops::SvdFull<Real, 8, 5>, ops::SvdFull<Real, 8>,
                             ops::NearestRotation<Real, 3>, ops::EighTransform<Real, 3>,
                             ops::Eig<Real, 4>, ops::Invert<Cx, 3>, ops::EighTransform<Cx, 3>>>;
 };
@@ -81,7 +81,8 @@ struct Compact {
 template <class Real>
 struct Few {
     using Ops = Joined<Solves<Real, 3>, Everything<Real, 8>, Everything<Complex<Real>, 8>,
-                       List<ops::NearestRotation<Real, 8>, ops::KalmanPredict<Real, 8>, ops::KalmanUpdate<Real, 8, 8>>>;
+                       List<ops::NearestRotation<Real, 8>, ops::KalmanPredict<Real, 8>,
+                            ops::KalmanUpdate<Real, 8, 8>>>;
 };
 
 // kernels/sources.cmake compiles each of these.
@@ -103,7 +104,7 @@ using Parts =
 /// Whether the GPU has no kernel of this size, since teams are quicker.
 template <class First, class... Others>
 constexpr bool leaves_gpu_to_teams(std::string_view name, Signature<First, Others...> /*unused*/) {
-    return First::Item::rows >= cooperative::plan_of(name).least_gpu_rows;
+    return cooperative::prefers_gpu_teams(name, First::Item::rows, First::parts == 2);
 }
 
 /// `index` counts within the part.

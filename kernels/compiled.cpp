@@ -12,7 +12,7 @@ namespace {
 template <class OnCpu>
 void attach_cpu_kernels(Operation& operation, OnCpu on_cpu) {
     using Set = InstructionSet;
-    operation.cpu[0] = on_cpu(std::integral_constant<Set, Set::baseline>{});
+    operation.cpu.fill(on_cpu(std::integral_constant<Set, Set::baseline>{}));
 #if defined(SPRAT_WITH_WIDE_LANES)
     // These tables are themselves compiled for their instruction sets.
     if (best_instruction_set() >= Set::avx2)
@@ -71,7 +71,8 @@ void give_to_teams(Operation& operation, const cooperative::Plan& plan, Teams wh
     constexpr std::array<void (*)(Operation&, Family, Teams), 4> by_type{
         attach_team_kernels<Float>, attach_team_kernels<Double>, attach_team_kernels<ComplexFloat>,
         attach_team_kernels<ComplexDouble>};
-    by_type.at(static_cast<std::size_t>(operation.operands[0].type.scalar))(operation, plan.family, where);
+    by_type.at(static_cast<std::size_t>(operation.operands[0].type.scalar))(operation, plan.family,
+                                                                            where);
 }
 
 }  // namespace sprat::builtins

@@ -46,7 +46,8 @@ TeamCall detail::team_call(const std::vector<Operand>& operands, const cooperati
     call.tiles = call.near_tiles = plan.tiles;
     for (const Operand& operand : operands) {
         call.inputs += static_cast<int>(is_read(operand.role));
-        call.complex_operands |= static_cast<int>(is_complex(operand.type.scalar)) << call.operands++;
+        call.complex_operands |= static_cast<int>(is_complex(operand.type.scalar))
+                                 << call.operands++;
         call.size = std::max<int>({call.size, operand.type.rows, operand.type.cols});
     }
     return call;

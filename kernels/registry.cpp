@@ -43,8 +43,7 @@ std::optional<Sizes> bind_sizes(const Form& form, const std::vector<ItemType>& i
         for (const std::size_t dimension : {0, 1}) {
             const char name = letter(form.operands[i], dimension);
             const int size = dimension == 0 ? inputs[i].rows : inputs[i].cols;
-            if (size < 1 || size > max_size ||
-                sizes.emplace(name, size).first->second != size) {
+            if (size < 1 || size > max_size || sizes.emplace(name, size).first->second != size) {
                 return std::nullopt;
             }
         }
@@ -54,7 +53,8 @@ std::optional<Sizes> bind_sizes(const Form& form, const std::vector<ItemType>& i
 }
 
 /// The operands that the user sees, if `kernel` is of this operation and for the inputs' types.
-std::optional<std::vector<Operand>> operands_for(const Form& form, const std::vector<ItemType>& inputs,
+std::optional<std::vector<Operand>> operands_for(const Form& form,
+                                                 const std::vector<ItemType>& inputs,
                                                  const Sizes& sizes, const Operation& kernel) {
     const bool is_superset = kernel.name == form.superset;
     if (!is_superset && kernel.name != std::string_view(form.name)) return std::nullopt;
@@ -73,7 +73,8 @@ std::optional<std::vector<Operand>> operands_for(const Form& form, const std::ve
 }
 
 bool leaves_gpu_to_teams(const Form& form, const Operation& kernel) {
-    return kernel.kernel_operands[0].type.rows >= cooperative::plan_of(form.name).least_gpu_rows;
+    const ItemType& type = kernel.kernel_operands[0].type;
+    return cooperative::prefers_gpu_teams(form.name, type.rows, is_complex(type.scalar));
 }
 
 /// The operation that `kernel` gives, if the operands fit in it.
@@ -135,8 +136,8 @@ std::size_t cost(const Operation& operation) {
                            return std::string(operand.name) + " (" + letter(operand, 0) + "x" +
                                   letter(operand, 1) + ")";
                        }) +
-                " in sizes 1 to " + std::to_string(has_teams(form) ? max_size : max_lane_size) + ", as " +
-joined(types, ", ", [](ScalarType type) { return to_string(type); }));
+                " in sizes 1 to " + std::to_string(has_teams(form) ? max_size : max_lane_size) +
+                ", as " + joined(types, ", ", [](ScalarType type) { return to_string(type); }));
 }
 
 }  // namespace

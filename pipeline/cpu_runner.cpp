@@ -13,7 +13,8 @@ public:
           memory_(Residents::bytes(operation, options)),
           residents_(operation, options, memory_.data()) {
         // Pages the code in, and starts OpenMP's threads.
-        const std::size_t count = std::min<std::size_t>(pool.capacity(), operation.takes_cpu_teams() ? 4 : 4096);
+        const std::size_t count =
+            std::min<std::size_t>(pool.capacity(), operation.takes_cpu_teams() ? 4 : 4096);
         cpu::run(where_, operation_, residents_.arguments(pool[0], count), pool[0].parameters, 0,
                  count);
     }

@@ -10,7 +10,10 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 ROW = re.compile(r"(cuda(?=.*/4000$)|cpu(?=.*/256$))/batch/(\w+)/f32/(\d+)x\3/")
-TITLES = {"cuda": "GPU, 4000 items: cuBLAS or cuSOLVER", "cpu": "One core, 256 items: Eigen or LAPACK"}
+TITLES = {
+    "cuda": "GPU, 4000 items: cuBLAS or cuSOLVER",
+    "cpu": "One core, 256 items: Eigen or LAPACK",
+}
 
 
 def main() -> None:

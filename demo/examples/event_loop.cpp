@@ -1,5 +1,5 @@
-// A node whose one thread must never block, as under a ROS 2 executor: `try_acquire` in the sensor's
-// callback, a wake hook, and `poll` when the executor is woken.
+// A node whose one thread must never block, as under a ROS 2 executor: `try_acquire` in the
+// sensor's callback, a wake hook, and `poll` when the executor is woken.
 //
 //   sprat-event-loop [--backend B]
 //
@@ -26,9 +26,11 @@ public:
     int wrong = 0;
 
     /// `wake` is called on Sprat's thread.
-    NormalsNode(sprat::Backend backend, const std::function<void()>& wake) : pipeline_({}, options(backend, wake)) {}
+    NormalsNode(sprat::Backend backend, const std::function<void()>& wake)
+        : pipeline_({}, options(backend, wake)) {}
 
-    void on_scan(std::uint64_t number, const std::vector<Covariance>& scan, sprat::TimePoint stamp) {
+    void on_scan(std::uint64_t number, const std::vector<Covariance>& scan,
+                 sprat::TimePoint stamp) {
         auto frame = pipeline_.try_acquire(scan.size(), {number, stamp});
         if (frame.reply() == sprat::Reply::full) {
             ++skipped;  // A newer scan will be worth more than this one.
@@ -47,7 +49,8 @@ public:
     }
 
 private:
-    static sprat::PipelineOptions options(sprat::Backend backend, const std::function<void()>& wake) {
+    static sprat::PipelineOptions options(sprat::Backend backend,
+                                          const std::function<void()>& wake) {
         sprat::PipelineOptions chosen;
         chosen.backend = backend;
         chosen.on_ready = wake;
@@ -69,7 +72,8 @@ int run(const ExampleSettings& settings) {
     const int sensor = timerfd_create(CLOCK_MONOTONIC, 0);
     const int guard = eventfd(0, 0);
     const itimerspec every_5_ms{{0, 5'000'000}, {0, 5'000'000}};
-    if (guard < 0 || timerfd_settime(sensor, 0, &every_5_ms, nullptr) != 0) throw sprat::Error("the event loop cannot be set up");
+    if (guard < 0 || timerfd_settime(sensor, 0, &every_5_ms, nullptr) != 0)
+        throw sprat::Error("the event loop cannot be set up");
 
     NormalsNode node(settings.backend, [guard] { eventfd_write(guard, 1); });
     std::array<pollfd, 2> events{{{sensor, POLLIN, 0}, {guard, POLLIN, 0}}};
@@ -85,10 +89,13 @@ int run(const ExampleSettings& settings) {
             ++number;
         }
     }
-    std::printf("%d scans: %d published, %d skipped, %d wrong\n", scans, node.published, node.skipped, node.wrong);
+    std::printf("%d scans: %d published, %d skipped, %d wrong\n", scans, node.published,
+                node.skipped, node.wrong);
     return node.wrong == 0 && node.published > 0 ? 0 : 1;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) { return run_example(argc, argv, "Sprat in an event loop", {0, false}, run); }
+int main(int argc, char** argv) {
+    return run_example(argc, argv, "Sprat in an event loop", {0, false}, run);
+}

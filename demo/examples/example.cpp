@@ -15,7 +15,8 @@ int run_example(int argc, char** argv, const char* description, Takes takes,
             app.add_option("inputs", settings.inputs,
                            ".npy files; by default the input is generated")
                 ->expected(takes.files);
-        if (takes.out) app.add_option("--out", settings.out, "A .npy file for scripts/plot_example.py");
+        if (takes.out)
+            app.add_option("--out", settings.out, "A .npy file for scripts/plot_example.py");
         if (takes.backend) sprat::demo::add_backend_option(app, settings.backend);
         app.parse(argc, argv);
         return example(settings);

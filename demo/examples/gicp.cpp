@@ -100,5 +100,6 @@ int align(const ExampleSettings& settings) {
 
 int main(int argc, char** argv) {
     return run_example(argc, argv,
-                       "Generalised ICP. Inputs: the source's and the target's rows of x, y, z", {2}, align);
+                       "Generalised ICP. Inputs: the source's and the target's rows of x, y, z",
+                       {2}, align);
 }

@@ -38,7 +38,8 @@ Results on_device(std::vector<Square>& a, std::vector<Square>& b) {
     const cl::Buffer values = buffer(results.values);
     const cl::Buffer x = buffer(results.x);
     const cl::Buffer status = buffer(results.status);
-    cl::KernelFunctor<cl::Buffer, cl::Buffer, cl::Buffer, cl::Buffer, cl::Buffer> transform(load_program(), "transform");
+    cl::KernelFunctor<cl::Buffer, cl::Buffer, cl::Buffer, cl::Buffer, cl::Buffer> transform(
+        load_program(), "transform");
     transform(cl::EnqueueArgs(count), buffer(a), buffer(b), values, x, status);
     cl::copy(values, results.values.begin(), results.values.end());
     cl::copy(x, results.x.begin(), results.x.end());
@@ -63,23 +64,31 @@ int run(const ExampleSettings& /*unused*/) {
     try {
         device = on_device(a, b);
     } catch (const cl::Error& error) {
-        throw sprat::Error(std::string(error.what()) + " failed with OpenCL's error " + std::to_string(error.err()));
+        throw sprat::Error(std::string(error.what()) + " failed with OpenCL's error " +
+                           std::to_string(error.err()));
     }
     Results cpu;
     std::vector<Square> vectors(count);
     using sprat::view;
-    sprat::batch::eigh_transform(sprat::Cpu{}, view(a), view(b), view(cpu.values), view(vectors), view(cpu.x), cpu.status);
+    sprat::batch::eigh_transform(sprat::Cpu{}, view(a), view(b), view(cpu.values), view(vectors),
+                                 view(cpu.x), cpu.status);
 
     std::size_t agreeing = 0;
     for (std::size_t item = 0; item < count; ++item) {
-        const bool is_close = sprat::squared_norm(device.values[item] - cpu.values[item]) < 1e-10F &&
-                              sprat::squared_norm(device.x[item] - cpu.x[item]) < 1e-7F;
-        if (device.status[item] == cpu.status[item] && (is_close || cpu.status[item] != sprat::Status::ok)) ++agreeing;
+        const bool is_close =
+            sprat::squared_norm(device.values[item] - cpu.values[item]) < 1e-10F &&
+            sprat::squared_norm(device.x[item] - cpu.x[item]) < 1e-7F;
+        if (device.status[item] == cpu.status[item] &&
+            (is_close || cpu.status[item] != sprat::Status::ok))
+            ++agreeing;
     }
-    std::printf("%s: %zu of %zu agree with the CPU\n", cl::Device::getDefault().getInfo<CL_DEVICE_NAME>().c_str(), agreeing, count);
+    std::printf("%s: %zu of %zu agree with the CPU\n",
+                cl::Device::getDefault().getInfo<CL_DEVICE_NAME>().c_str(), agreeing, count);
     return agreeing == count ? 0 : 1;
 }
 
 }  // namespace
 
-int main(int argc, char** argv) { return run_example(argc, argv, "Sprat inside your own OpenCL kernel", {0, false, false}, run); }
+int main(int argc, char** argv) {
+    return run_example(argc, argv, "Sprat inside your own OpenCL kernel", {0, false, false}, run);
+}

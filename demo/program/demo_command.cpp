@@ -71,7 +71,8 @@ class Sampler {
 public:
     Sampler(const FrameSource& source, std::uint64_t frames)
         : source_(source),
-          samples_(source.items().operation(), capacity(source.items().operand(0).type) + per_frame),
+          samples_(source.items().operation(),
+                   capacity(source.items().operand(0).type) + per_frame),
           frame_step_(frames * per_frame / (samples_.count() - per_frame) + 1) {}
 
     void take(const RuntimeResult& result) {
@@ -92,7 +93,9 @@ public:
 private:
     static constexpr std::size_t per_frame = 4;
 
-    static std::size_t capacity(ItemType a) { return fewer_if_large(24000, std::max(a.rows, a.cols), 8); }
+    static std::size_t capacity(ItemType a) {
+        return fewer_if_large(24000, std::max(a.rows, a.cols), 8);
+    }
 
     const FrameSource& source_;
     Job samples_;

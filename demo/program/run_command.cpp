@@ -29,7 +29,8 @@ int run_command(const RunSettings& settings) {
     settings.operation.configure(job.operation());
 
     // One queue to the GPU is enough, and CUDA then starts in less than half the time.
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);  // NOLINT(concurrency-mt-unsafe): no threads yet.
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1",
+           0);  // NOLINT(concurrency-mt-unsafe): no threads yet.
     const std::size_t frame_items =
         std::min(frame_items_per_thread, frame_bytes_per_thread / job.operand(0).type.bytes());
     PipelineOptions options;

@@ -45,7 +45,8 @@ double worst_error(const Operation& operation, const std::vector<ArrayView>& ope
     const Contract& contract = contract_of(operation.name);
     const std::size_t inputs = input_forms(operation.name).size();
     ops::MapParameters parameters;
-    std::memcpy(static_cast<void*>(&parameters), operation.parameters.data(), operation.parameters.size());
+    std::memcpy(static_cast<void*>(&parameters), operation.parameters.data(),
+                operation.parameters.size());
     Item item = is_single(operands[0].type.scalar) ? empty_item<float>(parameters.map)
                                                    : empty_item<double>(parameters.map);
     item.outputs.resize(operands.size() - inputs);

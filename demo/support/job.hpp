@@ -51,7 +51,9 @@ private:
 /// The values of the letters in an operation's form.
 /// Generating and checking an item cost the cube of its size.
 inline std::size_t fewer_if_large(std::size_t items, int size, std::size_t least) {
-    return size <= max_lane_size || size > max_size ? items : std::max(least, items * 64 / size / size / size);
+    return size <= max_lane_size || size > max_size
+               ? items
+               : std::max(least, items * 64 / size / size / size);
 }
 
 struct Sizes {

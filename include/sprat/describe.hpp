@@ -36,12 +36,14 @@ Operation compile(std::vector<KernelOperand> operands, const Op* /*unused*/) {
 #else
     const CudaKernels on_gpu;
 #endif
-    return describe_custom(std::move(operands), cpu::SPRAT_INSTRUCTION_SET::kernels_of<Op>(), on_gpu);
+    return describe_custom(std::move(operands), cpu::SPRAT_INSTRUCTION_SET::kernels_of<Op>(),
+                           on_gpu);
 }
 
 /// The user's function of the eigenvalues of a large matrix.
 template <class T, int N, class Function, std::enable_if_t<(N > max_lane_size), int> = 0>
-Operation compile(std::vector<KernelOperand> operands, const ops::EighMap<T, N, Function>* /*unused*/) {
+Operation compile(std::vector<KernelOperand> operands,
+                  const ops::EighMap<T, N, Function>* /*unused*/) {
     static_assert(N <= max_size, "a matrix has at most 64 rows");
     using Op = ops::EighMap<T, N, Function>;
     constexpr cooperative::Plan plan = cooperative::plan_of("eigh_map");

@@ -144,7 +144,7 @@ ItemCounts run_with_sums(const Task& task, int threads) {
 }
 
 InstructionSet detect_instruction_set() {
-#if defined(SPRAT_WITH_WIDE_LANES)
+#if defined(__x86_64__) && !defined(SPRAT_FEW_KERNELS)
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
         return InstructionSet::baseline;

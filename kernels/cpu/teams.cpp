@@ -9,7 +9,8 @@ template <>
 TeamKernel cpu_team_kernel<SPRAT_PART, InstructionSet::SPRAT_TABLE>(Family family) {
     return visit_family<SPRAT_PART>(family, [](auto tag) {
         using Tag = decltype(tag);
-        return &cpu::SPRAT_INSTRUCTION_SET::team_kernel<Tag::kind, SPRAT_PART, typename Tag::Parameters>;
+        return &cpu::SPRAT_INSTRUCTION_SET::team_kernel<Tag::kind, SPRAT_PART,
+                                                        typename Tag::Parameters>;
     });
 }
 

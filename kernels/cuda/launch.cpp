@@ -5,6 +5,7 @@
 #include <atomic>
 #include <limits>
 #include <sprat/batch.hpp>
+#include <tuple>
 
 #include "kernels/arguments.hpp"
 #include "kernels/cuda/device.hpp"
@@ -41,11 +42,19 @@ void require_reachable(const Operation& operation, const char* name, const void*
 
 /// Whether `kernel` was compiled with the wait that makes it safe to start before its predecessor
 /// in the stream has ended.
-bool can_start_early([[maybe_unused]] const void* kernel) {
+bool can_start_early([[maybe_unused]] const void* kernel, [[maybe_unused]] int device) {
 #if CUDART_VERSION >= 12030  // Earlier versions cannot capture such a launch.
-    cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
-    return attributes.ptxVersion >= 90;
+    // Asking is slow beside a launch, so the last few answers are kept.
+    thread_local std::array<std::tuple<const void*, int, bool>, 13> answers;
+    auto& [known_kernel, known_device, answer] =
+        answers[std::hash<const void*>()(kernel) % answers.size()];
+    if (known_kernel != kernel || known_device != device) {
+        cudaFuncAttributes attributes{};
+        check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+        std::tie(known_kernel, known_device, answer) =
+            std::tuple(kernel, device, attributes.ptxVersion >= 90);
+    }
+    return answer;
 #else
     return false;
 #endif
@@ -72,11 +81,12 @@ void require_kernels(const Operation& operation) {
         throw CudaError("the operation has no GPU kernel: it was not compiled by nvcc");
 }
 
-const void* prepare_kernel(const Operation& operation, const Grid& grid, KernelArguments& arguments) {
+const void* prepare_kernel(const Operation& operation, const Grid& grid,
+                           KernelArguments& arguments) {
     arguments.team.near_tiles = static_cast<std::uint8_t>(grid.near_tiles);
     if (grid.shared_bytes > default_shared_bytes) {
-        check(cudaFuncSetAttribute(operation.cuda.general, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                   max_shared_bytes()),
+        check(cudaFuncSetAttribute(operation.cuda.general,
+                                   cudaFuncAttributeMaxDynamicSharedMemorySize, max_shared_bytes()),
               "asking for shared memory");
     }
     const bool is_plain =
@@ -94,14 +104,18 @@ Grid::Grid(const Operation& operation, std::size_t count) {
     std::size_t tile_items = block_threads / operation.columns;
     if (operation.takes_gpu_teams()) {
         const CudaKernels& kernel = operation.cuda;
-        const auto team_bytes = [&] { return kernel.vector_bytes + near_tiles * kernel.tile_bytes; };
+        const auto team_bytes = [&] {
+            return kernel.vector_bytes + near_tiles * kernel.tile_bytes;
+        };
         near_tiles = operation.team.tiles;
         if (team_bytes() > default_shared_bytes) {
             const int limit = std::max(max_shared_bytes(), cooperative::portable_shared_bytes);
             near_tiles = std::min(near_tiles, (limit - kernel.vector_bytes) / kernel.tile_bytes);
         }
         // Small blocks fill the multiprocessors evenly, but each costs 1 KB of shared memory.
-        threads = kernel.team_threads < 64 && team_bytes() * 64 / kernel.team_threads > 32 << 10 ? 32 : 64;
+        threads = kernel.team_threads < 64 && team_bytes() * 64 / kernel.team_threads > 32 << 10
+                      ? 32
+                      : 64;
         tile_items = threads / kernel.team_threads;
         shared_bytes = static_cast<int>(tile_items) * team_bytes();
     }
@@ -159,7 +173,7 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
     config.stream = where.stream;
     config.attrs = &early;
     // Teams that started early would crowd the multiprocessors that came free first.
-    config.numAttrs = !operation.takes_gpu_teams() && cuda::can_start_early(kernel) ? 1 : 0;
+    config.numAttrs = !operation.takes_gpu_teams() && cuda::can_start_early(kernel, device) ? 1 : 0;
     std::array<void*, 3> pointers{&arguments, &context,
                                   const_cast<void*>(parameters_for(operation, parameters))};
     cuda::check(cudaLaunchKernelExC(&config, kernel, pointers.data()), "launching a kernel");

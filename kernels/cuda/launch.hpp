@@ -13,8 +13,8 @@ void check(cudaError_t result, const char* action);
 /// Throws `CudaError` if the operation was not compiled by nvcc.
 void require_kernels(const Operation& operation);
 
-/// How a batch is spread over blocks on the current GPU. An operation with sums gets one even for no
-/// items.
+/// How a batch is spread over blocks on the current GPU. An operation with sums gets one even for
+/// no items.
 struct Grid {
     std::size_t blocks;
     int threads = block_threads;
@@ -27,6 +27,7 @@ struct Grid {
 };
 
 /// The quickest kernel that takes these arguments, made ready for the grid.
-const void* prepare_kernel(const Operation& operation, const Grid& grid, KernelArguments& arguments);
+const void* prepare_kernel(const Operation& operation, const Grid& grid,
+                           KernelArguments& arguments);
 
 }  // namespace sprat::cuda

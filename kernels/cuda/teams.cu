@@ -11,12 +11,15 @@ CudaKernels cuda_team_kernels<SPRAT_PART>(Family family, int size) {
     return visit_family<SPRAT_PART>(family, [=](auto tag) {
         using Tag = decltype(tag);
         const auto of = [=](auto team) {
-            return cuda::team_kernel_of<Tag::kind, SPRAT_PART, decltype(team), typename Tag::Parameters>(size);
+            return cuda::team_kernel_of<Tag::kind, SPRAT_PART, decltype(team),
+                                        typename Tag::Parameters>(size);
         };
         if constexpr (Tag::kind == Family::lu) {
             if (size <= 8) return of(cuda::Team<8>{});
         }
-        return size <= 16 ? of(cuda::Team<16>{}) : size <= 32 ? of(cuda::Team<32>{}) : of(cuda::Team<64>{});
+        return size <= 16   ? of(cuda::Team<16>{})
+               : size <= 32 ? of(cuda::Team<32>{})
+                            : of(cuda::Team<64>{});
     });
 }
 

@@ -27,11 +27,13 @@ Memory memory_of(const Array& array) {
     }
 }
 
-Operation operation_for(const std::string& name, ScalarType scalar, const std::vector<Shape>& shapes) {
+Operation operation_for(const std::string& name, ScalarType scalar,
+                        const std::vector<Shape>& shapes) {
     std::vector<ItemType> inputs;
     for (const Shape& shape : shapes) {
         const auto size = [&](std::size_t i) {
-            return static_cast<int>(std::min<std::int64_t>(i < shape.size() ? shape[i] : 1, std::numeric_limits<int>::max()));
+            return static_cast<int>(std::min<std::int64_t>(i < shape.size() ? shape[i] : 1,
+                                                           std::numeric_limits<int>::max()));
         };
         inputs.push_back({scalar, size(0), size(1)});
     }
@@ -59,8 +61,9 @@ ArrayView view_of(const Operand& operand, const Array& array, std::size_t count,
     // The stride of a dimension of one is arbitrary, and a dense one takes the quickest path.
     const Strides dense = Strides::dense(type.rows, type.cols);
     return ArrayView::strided(
-        static_cast<const std::byte*>(array.data()) + offset * static_cast<std::int64_t>(type.entry_bytes()), count, type,
-        memory_of(array),
+        static_cast<const std::byte*>(array.data()) +
+            offset * static_cast<std::int64_t>(type.entry_bytes()),
+        count, type, memory_of(array),
         {count > 1 ? step : dense.item, type.rows > 1 ? array.stride(first) : dense.row,
          type.cols > 1 ? array.stride(first + 1) : dense.col});
 }

@@ -18,7 +18,8 @@ using Shape = std::vector<std::int64_t>;
 Memory memory_of(const Array& array);
 
 /// The built-in operation for inputs whose items have these shapes. If B is a vector, so is X.
-Operation operation_for(const std::string& name, ScalarType scalar, const std::vector<Shape>& shapes);
+Operation operation_for(const std::string& name, ScalarType scalar,
+                        const std::vector<Shape>& shapes);
 Shape item_shape(const Operand& operand);
 
 /// `count` items that are `step` entries apart, from entry `offset`. Throws unless the array's type

@@ -14,7 +14,8 @@ namespace sprat::python {
 namespace {
 
 Duration from_seconds(double seconds) {
-    return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(std::clamp(seconds, -1e9, 1e9)));
+    return std::chrono::duration_cast<Duration>(
+        std::chrono::duration<double>(std::clamp(seconds, -1e9, 1e9)));
 }
 
 double to_seconds(Duration time) { return std::chrono::duration<double>(time).count(); }
@@ -30,21 +31,29 @@ struct Polled {
     Operation operation;
     RuntimePipeline pipeline;
 
-    Polled(Operation chosen, const PipelineOptions& options) : operation(std::move(chosen)), pipeline(operation, options) {}
+    Polled(Operation chosen, const PipelineOptions& options)
+        : operation(std::move(chosen)), pipeline(operation, options) {}
 
     ArrayView view(std::size_t index, const Array& array) const {
         const Operand& operand = operation.operands.at(index);
         if (array.ndim() != operand.rank + 1U)
-            throw Error(std::string("'") + operand.name + "' must have one batch dimension, then items of " + to_string(operand.type));
+            throw Error(std::string("'") + operand.name +
+                        "' must have one batch dimension, then items of " +
+                        to_string(operand.type));
         return view_of(operand, array, array.shape(0), array.stride(0));
     }
 
-    Reply submit(const std::vector<Array>& arrays, std::uint64_t tag, double captured, double timeout) {
+    Reply submit(const std::vector<Array>& arrays, std::uint64_t tag, double captured,
+                 double timeout) {
         std::vector<ArrayView> views;
         for (std::size_t i = 0; i < operation.operands.size(); ++i) {
-            if (operation.operands[i].role == Role::input) views.push_back(view(i, arrays.at(views.size())));
+            if (operation.operands[i].role == Role::input)
+                views.push_back(view(i, arrays.at(views.size())));
         }
-        return waiting([&] { return pipeline.submit(views, {tag, TimePoint(from_seconds(captured)), from_seconds(timeout)}); });
+        return waiting([&] {
+            return pipeline.submit(views,
+                                   {tag, TimePoint(from_seconds(captured)), from_seconds(timeout)});
+        });
     }
 
     /// The reply, and for `ok` the report and a copy of the bytes of each output and the status.
@@ -64,17 +73,26 @@ struct Polled {
 
 nb::dict to_dict(const Percentiles& times) {
     nb::dict result;
-    for (const auto& [name, time] : {std::pair{"p50", times.p50}, {"p90", times.p90}, {"p99", times.p99}, {"p999", times.p999}, {"max", times.max}})
+    for (const auto& [name, time] : {std::pair{"p50", times.p50},
+                                     {"p90", times.p90},
+                                     {"p99", times.p99},
+                                     {"p999", times.p999},
+                                     {"max", times.max}})
         result[name] = to_seconds(time);
     return result;
 }
 
 nb::dict to_dict(const Statistics& s) {
     nb::dict result;
-    for (const auto& [name, count] :
-         {std::pair{"accepted", s.accepted}, {"on_time", s.on_time}, {"late", s.late}, {"dropped", s.dropped},
-          {"cancelled", s.cancelled}, {"failed", s.failed}, {"pending", s.pending}, {"misses", s.misses},
-          {"failed_items", s.failed_items}}) {
+    for (const auto& [name, count] : {std::pair{"accepted", s.accepted},
+                                      {"on_time", s.on_time},
+                                      {"late", s.late},
+                                      {"dropped", s.dropped},
+                                      {"cancelled", s.cancelled},
+                                      {"failed", s.failed},
+                                      {"pending", s.pending},
+                                      {"misses", s.misses},
+                                      {"failed_items", s.failed_items}}) {
         result[name] = count;
     }
     result["latency"] = to_dict(s.latency);
@@ -84,15 +102,24 @@ nb::dict to_dict(const Statistics& s) {
 }
 
 void bind_options(nb::module_& module) {
-    nb::enum_<Backend>(module, "Backend").value("auto", Backend::automatic).value("cpu", Backend::cpu).value("cuda", Backend::cuda);
-    nb::enum_<WhenFull>(module, "WhenFull").value("block", WhenFull::block).value("reject", WhenFull::reject).value("drop_oldest", WhenFull::drop_oldest);
+    nb::enum_<Backend>(module, "Backend")
+        .value("auto", Backend::automatic)
+        .value("cpu", Backend::cpu)
+        .value("cuda", Backend::cuda);
+    nb::enum_<WhenFull>(module, "WhenFull")
+        .value("block", WhenFull::block)
+        .value("reject", WhenFull::reject)
+        .value("drop_oldest", WhenFull::drop_oldest);
     using Options = PipelineOptions;
     nb::class_<Options>(module, "Options")
         .def(nb::init<>())
         .def_rw("capacity", &Options::capacity)
         .def_rw("backend", &Options::backend)
-        .def_prop_rw("deadline", [](const Options& options) { return to_seconds(options.deadline); },
-                     [](Options& options, double seconds) { options.deadline = from_seconds(std::isnan(seconds) ? 0 : seconds); })
+        .def_prop_rw(
+            "deadline", [](const Options& options) { return to_seconds(options.deadline); },
+            [](Options& options, double seconds) {
+                options.deadline = from_seconds(std::isnan(seconds) ? 0 : seconds);
+            })
         .def_rw("depth", &Options::depth)
         .def_rw("when_full", &Options::when_full)
         .def_rw("drop_overdue", &Options::drop_overdue)
@@ -106,12 +133,18 @@ void bind_options(nb::module_& module) {
 
 void bind_reports(nb::module_& module) {
     nb::enum_<Reply> replies(module, "Reply");
-    for (const auto& [name, reply] :
-         {std::pair{"ok", Reply::ok}, {"full", Reply::full}, {"timed_out", Reply::timed_out}, {"stopped", Reply::stopped},
-          {"would_deadlock", Reply::would_deadlock}, {"backend_failed", Reply::backend_failed},
-          {"over_capacity", Reply::over_capacity}, {"count_mismatch", Reply::count_mismatch},
-          {"shape_mismatch", Reply::shape_mismatch}, {"not_host_memory", Reply::not_host_memory},
-          {"out_of_range", Reply::out_of_range}, {"nothing_ready", Reply::nothing_ready}}) {
+    for (const auto& [name, reply] : {std::pair{"ok", Reply::ok},
+                                      {"full", Reply::full},
+                                      {"timed_out", Reply::timed_out},
+                                      {"stopped", Reply::stopped},
+                                      {"would_deadlock", Reply::would_deadlock},
+                                      {"backend_failed", Reply::backend_failed},
+                                      {"over_capacity", Reply::over_capacity},
+                                      {"count_mismatch", Reply::count_mismatch},
+                                      {"shape_mismatch", Reply::shape_mismatch},
+                                      {"not_host_memory", Reply::not_host_memory},
+                                      {"out_of_range", Reply::out_of_range},
+                                      {"nothing_ready", Reply::nothing_ready}}) {
         replies.value(name, reply);
     }
     module.def("describe", [](Reply reply) { return describe(reply); });
@@ -119,7 +152,8 @@ void bind_reports(nb::module_& module) {
         .def_ro("sequence", &FrameReport::sequence)
         .def_ro("tag", &FrameReport::tag)
         .def_prop_ro("outcome", [](const FrameReport& report) { return to_string(report.outcome); })
-        .def_prop_ro("latency", [](const FrameReport& report) { return to_seconds(report.latency); });
+        .def_prop_ro("latency",
+                     [](const FrameReport& report) { return to_seconds(report.latency); });
 }
 
 }  // namespace
@@ -128,20 +162,33 @@ void bind_pipeline(nb::module_& module) {
     bind_options(module);
     bind_reports(module);
     nb::class_<Polled>(module, "Pipeline")
-        .def("__init__", [](Polled* self, const Operation& operation, const PipelineOptions& options) {
-            without_gil([&] { new (self) Polled(operation, options); });
-        })
+        .def("__init__",
+             [](Polled* self, const Operation& operation, const PipelineOptions& options) {
+                 without_gil([&] { new (self) Polled(operation, options); });
+             })
         .def("submit", &Polled::submit)
         .def("poll", &Polled::poll)
-        .def("upload", [](Polled& self, int operand, const Array& array, double timeout) {
-            return waiting([&] { return self.pipeline.upload(operand, self.view(operand, array), {}, from_seconds(timeout)); });
-        })
-        .def("download", [](Polled& self, int operand, const Array& array, double timeout) {
-            return waiting([&] { return self.pipeline.download(operand, self.view(operand, array), 0, from_seconds(timeout)); });
-        })
-        .def("stop", [](Polled& self, bool cancels, double timeout) {
-            return waiting([&] { return self.pipeline.stop(cancels ? StopMode::cancel : StopMode::drain, from_seconds(timeout)); });
-        })
+        .def("upload",
+             [](Polled& self, int operand, const Array& array, double timeout) {
+                 return waiting([&] {
+                     return self.pipeline.upload(operand, self.view(operand, array), {},
+                                                 from_seconds(timeout));
+                 });
+             })
+        .def("download",
+             [](Polled& self, int operand, const Array& array, double timeout) {
+                 return waiting([&] {
+                     return self.pipeline.download(operand, self.view(operand, array), 0,
+                                                   from_seconds(timeout));
+                 });
+             })
+        .def("stop",
+             [](Polled& self, bool cancels, double timeout) {
+                 return waiting([&] {
+                     return self.pipeline.stop(cancels ? StopMode::cancel : StopMode::drain,
+                                               from_seconds(timeout));
+                 });
+             })
         .def("statistics", [](const Polled& self) { return to_dict(self.pipeline.statistics()); })
         .def("backend", [](const Polled& self) { return to_string(self.pipeline.backend()); })
         .def("backend_reason", [](const Polled& self) { return self.pipeline.backend_reason(); })

@@ -4,7 +4,60 @@ from . import linalg
 from ._calls import Map, Status
 from ._core import CudaError, Error
 from ._core import version as __version__
-from ._operations import (cholesky, eig, eigh, eigh_map, eigh_transform, eigvalsh, invert, invert_multiply, kalman_predict, kalman_update, least_squares, log_determinant, mahalanobis_squared, multiply, nearest_rotation, polar, pseudo_invert, smallest_eigenvector, svd, svd_full, svdvals)
+from ._operations import (
+    cholesky,
+    eig,
+    eigh,
+    eigh_map,
+    eigh_transform,
+    eigvalsh,
+    invert,
+    invert_multiply,
+    kalman_predict,
+    kalman_update,
+    least_squares,
+    log_determinant,
+    mahalanobis_squared,
+    multiply,
+    nearest_rotation,
+    polar,
+    pseudo_invert,
+    smallest_eigenvector,
+    svd,
+    svd_full,
+    svdvals,
+)
 from ._pipeline import Frame, Pipeline, PipelineError
 
-__all__ = ["CudaError", "Error", "Frame", "Map", "Pipeline", "PipelineError", "Status", "__version__", "cholesky", "eig", "eigh", "eigh_map", "eigh_transform", "eigvalsh", "invert", "invert_multiply", "kalman_predict", "kalman_update", "least_squares", "linalg", "log_determinant", "mahalanobis_squared", "multiply", "nearest_rotation", "polar", "pseudo_invert", "smallest_eigenvector", "svd", "svd_full", "svdvals"]
+__all__ = [
+    "CudaError",
+    "Error",
+    "Frame",
+    "Map",
+    "Pipeline",
+    "PipelineError",
+    "Status",
+    "__version__",
+    "cholesky",
+    "eig",
+    "eigh",
+    "eigh_map",
+    "eigh_transform",
+    "eigvalsh",
+    "invert",
+    "invert_multiply",
+    "kalman_predict",
+    "kalman_update",
+    "least_squares",
+    "linalg",
+    "log_determinant",
+    "mahalanobis_squared",
+    "multiply",
+    "nearest_rotation",
+    "polar",
+    "pseudo_invert",
+    "smallest_eigenvector",
+    "svd",
+    "svd_full",
+    "svdvals",
+]

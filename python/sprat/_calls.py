@@ -66,7 +66,9 @@ class Map:
         return Map(6, spectrum=values)
 
 
-def make_operation(name: str, dtype: str, shapes: Sequence[Shape], map: Map | None) -> _core.Operation:
+def make_operation(
+    name: str, dtype: str, shapes: Sequence[Shape], map: Map | None
+) -> _core.Operation:
     """For inputs whose items have these shapes."""
     operation = _core.Operation(name, dtype in ("float32", "complex64"), "complex" in dtype, shapes)
     if name == "eigh_map" and not isinstance(map, Map):
@@ -87,7 +89,9 @@ def _common_type(name: str, library: Library, dtypes: Sequence[object]) -> str:
     names = [widest if each.startswith(("int", "uint", "bool")) else each for each in names]
     for each in names:
         if each not in ("float32", "float64", "complex64", "complex128"):
-            raise TypeError(f"{name} cannot take {each}; it takes float32, float64, complex64 and complex128")
+            raise TypeError(
+                f"{name} cannot take {each}; it takes float32, float64, complex64 and complex128"
+            )
     return str(np.result_type(*names))
 
 
@@ -104,7 +108,9 @@ class _Plan(NamedTuple):
 
 
 @functools.lru_cache(maxsize=1024)
-def _plan(name: str, library: Library, map: Map | None, *inputs: tuple[Shape, Any, object]) -> _Plan:
+def _plan(
+    name: str, library: Library, map: Map | None, *inputs: tuple[Shape, Any, object]
+) -> _Plan:
     """For inputs of these shapes, types and devices."""
     shapes = [tuple(shape) for shape, _, _ in inputs]
     dtypes = [dtype for _, dtype, _ in inputs]
@@ -117,7 +123,9 @@ def _plan(name: str, library: Library, map: Map | None, *inputs: tuple[Shape, An
         is_vector = letters.endswith("c") and len(shape) in (1, len(shapes[0]) - 1)
         rank = 1 if is_vector else len(letters)
         if len(shape) < rank:
-            raise ValueError(f"{name}: '{operand}' has shape {shape}, but needs at least {rank} dimensions")
+            raise ValueError(
+                f"{name}: '{operand}' has shape {shape}, but needs at least {rank} dimensions"
+            )
         batches.append(shape[:-rank])
         items.append(shape[-rank:])
     try:
@@ -133,7 +141,10 @@ def _plan(name: str, library: Library, map: Map | None, *inputs: tuple[Shape, An
         library.dtype(common) if any(type_name(dtype) != common for dtype in dtypes) else None,
         [batch + item for item in items],
         sum(operand.is_state for operand in operation.operands),
-        [library.allocator(shape, library.dtype(dtype), device) for shape, dtype in [*results, (batch, "uint8")]],
+        [
+            library.allocator(shape, library.dtype(dtype), device)
+            for shape, dtype in [*results, (batch, "uint8")]
+        ],
         library.stream_finder(device),
     )
 
@@ -149,7 +160,9 @@ def apply(name: str, inputs: Sequence[Array], threads: int, map: Map | None = No
         array = library.accept(given)
         arrays.append(array)
         kinds.append((array.shape, array.dtype, library.device(array)))
-    operation, batch, common_type, shapes, states, allocators, find_stream = _plan(name, library, map, *kinds)
+    operation, batch, common_type, shapes, states, allocators, find_stream = _plan(
+        name, library, map, *kinds
+    )
     if common_type is not None:
         arrays = [library.cast(array, common_type) for array in arrays]
     if states:
@@ -158,6 +171,13 @@ def apply(name: str, inputs: Sequence[Array], threads: int, map: Map | None = No
         results.append(result := allocate())
         addresses.append(library.address(result))
     # Scattered inputs are declined, and dense copies never are.
-    while not operation.run(batch, [library.export(array) for array in arrays], addresses, find_stream(), threads, library.waits):
+    while not operation.run(
+        batch,
+        [library.export(array) for array in arrays],
+        addresses,
+        find_stream(),
+        threads,
+        library.waits,
+    ):
         arrays = [library.copy(array, shape) for array, shape in zip(arrays, shapes, strict=True)]
     return arrays[:states] + results

@@ -24,7 +24,16 @@ class Operation:
     def set_map(
         self, kind: int, absolute: float, relative: float, spectrum: Sequence[float], /
     ) -> None: ...
-    def run(self, batch: Sequence[int], inputs: Sequence[Any], results: Sequence[int], stream: int, threads: int, waits: bool, /) -> bool: ...
+    def run(
+        self,
+        batch: Sequence[int],
+        inputs: Sequence[Any],
+        results: Sequence[int],
+        stream: int,
+        threads: int,
+        waits: bool,
+        /,
+    ) -> bool: ...
 
 class Backend(enum.Enum):
     auto = 0

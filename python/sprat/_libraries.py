@@ -91,7 +91,9 @@ class Torch(Library):
     def allocator(self, shape: Shape, dtype: Any, device: Any) -> Callable[[], Array]:
         # Quicker than `torch.empty`.
         strides = self.module.empty(shape, device="meta").stride()
-        return functools.partial(self.module.empty_strided, shape, strides, dtype=dtype, device=device)
+        return functools.partial(
+            self.module.empty_strided, shape, strides, dtype=dtype, device=device
+        )
 
     def copy(self, array: Array, shape: Shape) -> Array:
         return array.expand(shape).clone(memory_format=self.module.contiguous_format)

@@ -169,6 +169,8 @@ def kalman_predict(x: Array, p: Array, f: Array, q: Array, *, threads: int = 1) 
     return FilterState(*apply("kalman_predict", (x, p, f, q), threads))
 
 
-def kalman_update(x: Array, p: Array, z: Array, h: Array, r: Array, *, threads: int = 1) -> FilterState:
+def kalman_update(
+    x: Array, p: Array, z: Array, h: Array, r: Array, *, threads: int = 1
+) -> FilterState:
     """x and P after the measurement z, as new arrays. A failed item keeps its old values."""
     return FilterState(*apply("kalman_update", (x, p, z, h, r), threads))

@@ -88,7 +88,9 @@ class Pipeline:
         if self._dtype.name not in ("float32", "float64", "complex64", "complex128"):
             raise TypeError(f"a pipeline cannot compute in {self._dtype}")
         if not all(isinstance(shape, Sequence) and 1 <= len(shape) <= 2 for shape in shapes):
-            raise ValueError(f"each shape is that of one item, such as (3, 3), but they are {shapes}")
+            raise ValueError(
+                f"each shape is that of one item, such as (3, 3), but they are {shapes}"
+            )
         chosen = make_operation(operation, self._dtype.name, shapes, map)
         operands = chosen.operands
         self._states = {x.name: (i, x) for i, x in enumerate(operands) if x.is_state}
@@ -105,7 +107,7 @@ class Pipeline:
 
     @property
     def backend(self) -> str:
-        """"cpu" or "cuda"."""
+        """ "cpu" or "cuda"."""
         return self._core.backend()
 
     @property
@@ -116,7 +118,13 @@ class Pipeline:
         """A count for each outcome, `misses`, and percentiles in seconds."""
         return self._core.statistics()
 
-    def submit(self, *inputs: Array, tag: int = 0, captured: float | None = None, timeout: float | None = None) -> None:
+    def submit(
+        self,
+        *inputs: Array,
+        tag: int = 0,
+        captured: float | None = None,
+        timeout: float | None = None,
+    ) -> None:
         """Copies a frame in. Its deadline runs from `captured`, a `time.monotonic()`, or from now."""
         start = time.monotonic() if captured is None else captured
         self._raise_failure()
@@ -178,7 +186,12 @@ class Pipeline:
     def __enter__(self) -> "Pipeline":
         return self
 
-    def __exit__(self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
         self.close(cancel=kind is not None)
 
     def _state(self, name: str) -> tuple[int, _core.Operand]:

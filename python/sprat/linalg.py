@@ -11,7 +11,18 @@ from . import _operations as ops
 from ._calls import Status
 from ._libraries import Array, library_for
 
-__all__ = ["cholesky", "eig", "eigh", "eigvalsh", "inv", "pinv", "slogdet", "solve", "svd", "svdvals"]
+__all__ = [
+    "cholesky",
+    "eig",
+    "eigh",
+    "eigvalsh",
+    "inv",
+    "pinv",
+    "slogdet",
+    "solve",
+    "svd",
+    "svdvals",
+]
 
 
 class EigResult(NamedTuple):
@@ -94,7 +105,9 @@ def eig(a: Array, *, return_status: bool = False) -> Any:
     return (result, status) if return_status else result
 
 
-def svd(a: Array, full_matrices: bool = True, compute_uv: bool = True, *, return_status: bool = False) -> Any:
+def svd(
+    a: Array, full_matrices: bool = True, compute_uv: bool = True, *, return_status: bool = False
+) -> Any:
     if not compute_uv:
         return svdvals(a, return_status=return_status)
     u, values, vh, status = ops.svd_full(a) if full_matrices else ops.svd(a)

@@ -80,7 +80,10 @@ def test_the_benchmark_writes_the_chosen_rows(program, tmp_path, plot):
     assert result["row"] == row
     assert min(result["sprat_us"], result["peer_us"]) > 0
     plot("plot_bench.py", "bench.json")
-    assert program("sprat-bench", "--rows", "cpu.*/eigh/f32/9x9", "--json", "sizes.json").returncode == 0
+    assert (
+        program("sprat-bench", "--rows", "cpu.*/eigh/f32/9x9", "--json", "sizes.json").returncode
+        == 0
+    )
     plot("plot_sizes.py", "sizes.json")
     assert program("sprat-bench", "--rows", "(").returncode == 2
     assert program("sprat-bench", "--rows", "no such row").returncode == 2

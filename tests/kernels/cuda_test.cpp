@@ -52,8 +52,8 @@ TEST_CASE("with 99 KB of shared memory a block, every result has the same bits",
 TEST_CASE("dependent batch calls can be captured, and each sees the last one's output", "[gpu]") {
     constexpr int calls = 6;
     const int size = GENERATE(3, 12, max_size);
-    demo::Job expected =
-        demo::generate_job("invert", ScalarType::float64, {size}, 7).repeated(150'000 / size / size);
+    demo::Job expected = demo::generate_job("invert", ScalarType::float64, {size}, 7)
+                             .repeated(150'000 / size / size);
     demo::Job job = expected;
     const demo::DeviceJob device(job);
     const std::vector<ArrayView> back{device.operands()[1], device.operands()[0]};

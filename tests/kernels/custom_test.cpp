@@ -136,7 +136,8 @@ TEST_CASE("a complex function of the eigenvalues gives exp(-iHt)", "[backend]") 
     CHECK(std::abs(Number(of_real.real, of_real.imag) - Number(0, -std::sin(0.3))) < 1e-15);
 }
 
-TEMPLATE_TEST_CASE("a large matrix takes the user's function too", "[backend]", double, Complex<double>) {
+TEMPLATE_TEST_CASE("a large matrix takes the user's function too", "[backend]", double,
+                   Complex<double>) {
     // On a ring, the amplitude to move k places is (−i)ᵏJₖ(2t), but for going the long way round.
     constexpr int size = 30;
     std::vector<Matrix<TestType, size>> ring(2, zeros<TestType, size>());

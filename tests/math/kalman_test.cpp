@@ -69,8 +69,9 @@ TEST_CASE("the Kalman steps match Eigen for every size, and a failed track stays
         };
         for (const int m : {1, 2, 3, 4, 5, 6, 7, 8, 9, 35}) {
             CAPTURE(m);
-            check_step(demo::generate_job("kalman_update", scalar, {n, m}, m <= max_lane_size ? count : 4), update,
-                       Status::not_positive_definite);
+            check_step(
+                demo::generate_job("kalman_update", scalar, {n, m}, m <= max_lane_size ? count : 4),
+                update, Status::not_positive_definite);
         }
     }
 }

@@ -13,7 +13,8 @@ TEST_CASE("every size up to 64 meets the contract", "[backend][every_kernel]") {
         for (const char* operation : {"invert", "invert_multiply", "cholesky", "eigh", "svd"}) {
             CAPTURE(operation, size);
             const int rows = std::string_view(operation) == "svd" ? max_size + 9 - size : size;
-            demo::Job job = demo::generate_job(operation, scalar_types()[size / 3 % 4], {size, rows, 3}, 1);
+            demo::Job job =
+                demo::generate_job(operation, scalar_types()[size / 3 % 4], {size, rows, 3}, 1);
             target.run(job);
             CHECK(all_have(job, Status::ok));
             check_contract(job);
@@ -26,7 +27,8 @@ TEST_CASE("every kind of team gives hard items the same bits in any place", "[ba
         for (const ScalarType scalar : scalar_types()) {
             for (const int size : {18, 35}) {
                 CAPTURE(operation, scalar, size);
-                const std::optional<demo::Job> few = make_job(operation, scalar, {size, size - 1, 2}, 5);
+                const std::optional<demo::Job> few =
+                    make_job(operation, scalar, {size, size - 1, 2}, 5);
                 if (!few) continue;
                 add_hard_items(*few);
                 // Its first variable is in other units.
@@ -71,7 +73,8 @@ TEST_CASE("a matrix whose factors double at every step is still solved stably", 
 
 TEST_CASE("eigenvalues at every distance from each other keep orthogonal vectors", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
-        for (double gap = f.epsilon(); gap < 1e4 * f.epsilon() && f.size() > max_lane_size; gap *= 6) {
+        for (double gap = f.epsilon(); gap < 1e4 * f.epsilon() && f.size() > max_lane_size;
+             gap *= 6) {
             CAPTURE(gap);
             const auto crowded = [&] {
                 Eigen::VectorXd values = Eigen::VectorXd::LinSpaced(f.size(), -1, 1);

@@ -48,11 +48,9 @@ TEST_CASE("products are accurate at any scale", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
         const int rows = (f.size() <= max_lane_size ? max_lane_size : max_size) + 1 - f.size();
         const auto make = [&]() -> Dense {
-            return f.gaussian(rows, f.size()) *
-                   std::pow(f.extreme(), f.uniform(-0.5, 0.5));
+            return f.gaussian(rows, f.size()) * std::pow(f.extreme(), f.uniform(-0.5, 0.5));
         };
-        demo::Job job =
-            demo::generate_job("multiply", f.scalar(), {f.size(), rows, 3}, 50);
+        demo::Job job = demo::generate_job("multiply", f.scalar(), {f.size(), rows, 3}, 50);
         for (std::size_t item = 0; item < job.count(); ++item)
             set_item(job.operand(0), item, make());
         target.run(job);
@@ -64,7 +62,8 @@ TEST_CASE("products are accurate at any scale", "[backend]") {
 TEST_CASE("a nearly singular matrix gets a stable result or a status", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
         for (const char* operation : {"invert", "invert_multiply", "cholesky"}) {
-            const demo::Job job = f.solved(target, operation, f.size(), [&] { return nearly_singular(f); });
+            const demo::Job job =
+                f.solved(target, operation, f.size(), [&] { return nearly_singular(f); });
             if (job.count() > 30) CHECK(count_status(job, Status::ok) > 0);
         }
     });

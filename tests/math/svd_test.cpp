@@ -11,7 +11,9 @@ namespace {
 void expect_ok(const std::function<Dense(Families&, int cols)>& make) {
     for_each_family([&](const Target& target, Families& f) {
         f.use_few_items();
-        for (const int cols : {f.size(), (f.size() * 3 + 1) % (f.size() <= max_lane_size ? max_lane_size : 23) + 1}) {
+        for (const int cols :
+             {f.size(),
+              (f.size() * 3 + 1) % (f.size() <= max_lane_size ? max_lane_size : 23) + 1}) {
             CAPTURE(cols);
             const auto next = [&] { return make(f, cols); };
             for (const char* operation : {"svd", "svd_full", "svdvals", "polar", "pseudo_invert"}) {

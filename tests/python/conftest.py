@@ -52,7 +52,9 @@ def draw():
     random = np.random.default_rng(2027)
 
     def make(*shape, dtype="float64", covariance=False):
-        a = random.normal(size=shape) + (1j * random.normal(size=shape) if "complex" in dtype else 0)
+        a = random.normal(size=shape) + (
+            1j * random.normal(size=shape) if "complex" in dtype else 0
+        )
         if covariance:
             a = a @ a.swapaxes(-1, -2).conj() / shape[-1] + np.eye(shape[-1])
         return a.astype(dtype)

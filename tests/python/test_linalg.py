@@ -20,7 +20,9 @@ def test_inv_pinv_and_slogdet_match_numpy(place, a):
 
 def test_b_is_a_vector_only_if_it_has_one_dimension(place, a):
     for b in (a[0, 0], a[0], a[:, :, :2]):
-        assert_allclose(place.get(linalg.solve(place.put(a), place.put(b))), la.inv(a) @ b, atol=1e-13)
+        assert_allclose(
+            place.get(linalg.solve(place.put(a), place.put(b))), la.inv(a) @ b, atol=1e-13
+        )
 
 
 @pytest.mark.parametrize("triangle", "LU")

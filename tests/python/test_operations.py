@@ -67,7 +67,9 @@ def test_every_operation_on_every_library(place, draw, name, dtype, n, batch):
         return
     results = getattr(sprat, name)(*arguments)
     assert all(type(x) is type(arrays[0]) for x in results)
-    assert {str(getattr(x, "device", "")) for x in results} == {str(getattr(arrays[0], "device", ""))}
+    assert {str(getattr(x, "device", "")) for x in results} == {
+        str(getattr(arrays[0], "device", ""))
+    }
     *outputs, status = map(place.get, results)
     assert status.shape == batch
     assert not status.any()

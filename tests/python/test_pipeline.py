@@ -75,7 +75,11 @@ def test_what_a_callback_raises_reaches_the_caller():
 
 @pytest.mark.parametrize(
     ("options", "timeout", "reply"),
-    [({}, None, "would_deadlock"), ({}, 0.01, "timed_out"), ({"when_full": "reject"}, None, "full")],
+    [
+        ({}, None, "would_deadlock"),
+        ({}, 0.01, "timed_out"),
+        ({"when_full": "reject"}, None, "full"),
+    ],
 )
 def test_a_full_pipeline_says_why_it_refuses(options, timeout, reply):
     with inverter(depth=1, **options) as pipeline:
@@ -128,7 +132,10 @@ for tag in range(3):
 
 @pytest.mark.parametrize(
     ("options", "wait"),
-    [("", "list(pipeline)"), ("callback=lambda _: time.sleep(0.4)", "forever(lambda: pipeline.submit(a))")],
+    [
+        ("", "list(pipeline)"),
+        ("callback=lambda _: time.sleep(0.4)", "forever(lambda: pipeline.submit(a))"),
+    ],
 )
 def test_ctrl_c_ends_a_wait(options, wait):
     script = f"""
@@ -150,4 +157,6 @@ def test_the_documented_programs_print_what_they_say(root):
     programs = documented(root, "python")
     assert programs
     for program in programs:
-        assert output(sys.executable, "-c", program) == "".join(re.findall(r"# Prints: (.*\n)", program))
+        assert output(sys.executable, "-c", program) == "".join(
+            re.findall(r"# Prints: (.*\n)", program)
+        )

@@ -14,5 +14,15 @@ def repository(root, tmp_path_factory):
             shutil.copy(root / name, copy / name)
     output("git", "init", "-b", "main", cwd=copy)
     output("git", "add", ".", cwd=copy)
-    output("git", "-c", "user.name=test", "-c", "user.email=test@sprat.invalid", "commit", "-m", "Test", cwd=copy)
+    output(
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@sprat.invalid",
+        "commit",
+        "-m",
+        "Test",
+        cwd=copy,
+    )
     return copy

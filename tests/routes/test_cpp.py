@@ -39,7 +39,9 @@ def test_fetch_content_builds_no_tests_and_adds_no_flags(root, repository, tmp_p
 
 def test_colcon_builds_a_shared_library_that_can_be_moved(root, repository, tmp_path):
     options = (*QUICK, "-DBUILD_SHARED_LIBS=ON")
-    output("colcon", "build", "--base-paths", repository.parent, "--cmake-args", *options, cwd=tmp_path)
+    output(
+        "colcon", "build", "--base-paths", repository.parent, "--cmake-args", *options, cwd=tmp_path
+    )
     prefix = (tmp_path / "install/sprat").rename(tmp_path / "moved")
     check_prefix(root, prefix, tmp_path)
     assert str(prefix / "lib/libsprat.so") in output("ldd", tmp_path / "example0")
@@ -60,5 +62,16 @@ def test_the_cuda_code_compiles_for_jetson_orin_and_turing(root, build, tmp_path
 def test_the_same_binary_is_right_on_a_processor_without_avx(build):
     emulated = ("qemu-x86_64", "-cpu", "Nehalem")
     output(*emulated, build / "bin/sprat-math-tests", env=os.environ | {"SPRAT_TEST_QUICK": "1"})
-    demo = (build / "bin/sprat", "demo", "--backend", "cpu", "--seconds", "0.1", "--rate", "10", "--deadline-ms", "60000")
+    demo = (
+        build / "bin/sprat",
+        "demo",
+        "--backend",
+        "cpu",
+        "--seconds",
+        "0.1",
+        "--rate",
+        "10",
+        "--deadline-ms",
+        "60000",
+    )
     assert "baseline" in subprocess.check_output([*emulated, *demo], text=True)

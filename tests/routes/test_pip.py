@@ -45,5 +45,15 @@ def test_from_a_git_url_beside_the_latest_numpy_and_jax(root, repository, fresh_
     python = fresh_python()
     pip(python, "install", f"git+file://{repository}", "jax", "mypy", "pytest")
     run_suite(root, python, "jax")
-    output(python, "-m", "mypy", "--cache-dir=/dev/null", "--strict", "-c", "import sprat; sprat.eigh([[1]]).status")
-    assert "python-cpu/batch/eigh" in output(python, root / "bench/python_rows.py", "--rows", "cpu.*eigh.*3x3")
+    output(
+        python,
+        "-m",
+        "mypy",
+        "--cache-dir=/dev/null",
+        "--strict",
+        "-c",
+        "import sprat; sprat.eigh([[1]]).status",
+    )
+    assert "python-cpu/batch/eigh" in output(
+        python, root / "bench/python_rows.py", "--rows", "cpu.*eigh.*3x3"
+    )

@@ -78,7 +78,8 @@ std::vector<ScalarType> scalar_types() {
 std::optional<demo::Job> make_job(std::string_view operation, ScalarType scalar, demo::Sizes sizes,
                                   std::size_t count) {
     const bool is_real_only = operation.substr(0, 6) == "kalman" || operation == "nearest_rotation";
-    if ((is_complex(scalar) && is_real_only) || (operation == "eig" && sizes.n > max_lane_size)) return std::nullopt;
+    if ((is_complex(scalar) && is_real_only) || (operation == "eig" && sizes.n > max_lane_size))
+        return std::nullopt;
     demo::Job job = demo::generate_job(operation, scalar, sizes, count);
     if (operation == "eigh_map") set_map(job.operation(), Map::inverse_sqrt());
     return job;
@@ -86,7 +87,7 @@ std::optional<demo::Job> make_job(std::string_view operation, ScalarType scalar,
 
 void for_each_kernel(std::size_t count, const std::function<void(demo::Job&)>& check) {
     const std::vector<demo::Sizes> all_sizes{
-        {1},       {2},       {3},       {4},       {5},       {6},       {8},       {2, 3, 1},
+        {1},       {2},       {3},       {4},       {5},       {6},       {8},        {2, 3, 1},
         {3, 2, 1}, {4, 2, 1}, {6, 3, 1}, {5, 7, 2}, {7, 4, 1}, {3, 3, 5}, {2, 2, 64}, {10, 9, 3}};
     for (const std::string_view operation : operation_names()) {
         for (const ScalarType scalar : scalar_types()) {

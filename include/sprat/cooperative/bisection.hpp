@@ -1,5 +1,6 @@
-// The quick way to the eigenpairs of a tridiagonal matrix, one in each lane: bisection for the value
-// and a twisted factorisation for the vector. It needs values that stand apart, and checks its work.
+// The quick way to the eigenpairs of a tridiagonal matrix, one in each lane: bisection for the
+// value and a twisted factorisation for the vector. It needs values that stand apart, and checks
+// its work.
 #pragma once
 
 #include <sprat/cooperative/tridiagonal.hpp>
@@ -13,10 +14,10 @@ class Bisection {
 public:
     using Real = RealOf<T>;
     /// It does more arithmetic than QR sweeps, and none of it serial.
-    static constexpr bool is_quicker =
-        Held<T, Team>::is_in_registers || Team::threads == 1;
+    static constexpr bool is_quicker = Held<T, Team>::is_in_registers || Team::threads == 1;
 
-    SPRAT_INLINE Bisection(const Workspace<T, Team>& work, Tridiagonal<Real, Team> t) : work_(work), t_(t) {}
+    SPRAT_INLINE Bisection(const Workspace<T, Team>& work, Tridiagonal<Real, Team> t)
+        : work_(work), t_(t) {}
 
     /// Returns whether each value is far nearer to a true one than to its neighbours.
     SPRAT_INLINE bool find_pairs(Held<T, Team>& vectors) {
@@ -24,11 +25,15 @@ public:
         const int size = t_.size;
         const Real bound = prepare();
         vectors.read(team, 0, 0);
-        team.for_many_lanes(0, size, [&](const auto& at) { twist(at, bisect(at, bound), vectors); });
+        team.for_many_lanes(0, size,
+                            [&](const auto& at) { twist(at, bisect(at, bound), vectors); });
         const Real unit = bound * Limits<T>::epsilon;
-        const auto squared_residual = [&](const auto& at) { return squared_magnitude(at.load(residuals())); };
+        const auto squared_residual = [&](const auto& at) {
+            return squared_magnitude(at.load(residuals()));
+        };
         const auto is_apart = [&](const auto& at) {
-            const auto doubt = at.load(residuals()) + at.load(residuals().from(1)) + at.spread(2 * unit);
+            const auto doubt =
+                at.load(residuals()) + at.load(residuals().from(1)) + at.spread(2 * unit);
             return at.load(values().from(1)) - at.load(values()) > doubt + doubt;
         };
         residual_ = sqrt(team.sum(0, size, squared_residual) + unit * unit * Real(size) / 2);
@@ -43,9 +48,12 @@ public:
         const int size = t_.size;
         const auto squares = squared_lengths();
         const auto least = residuals();
-        team.for_lanes(0, size, [&](const auto& at) { at.overwrite(least, at.load(squares) * at.spread(Real(0.75))); });
+        team.for_lanes(0, size, [&](const auto& at) {
+            at.overwrite(least, at.load(squares) * at.spread(Real(0.75)));
+        });
         // The overlaps between vectors whose values are further apart have a norm under 3nε.
-        const Real window = residual_ * team.reciprocal(Real(1.5) * Real(size) * Limits<T>::epsilon);
+        const Real window =
+            residual_ * team.reciprocal(Real(1.5) * Real(size) * Limits<T>::epsilon);
         int end = 0;
         int turn = 0;
         SPRAT_ROLLED
@@ -55,7 +63,9 @@ public:
             const auto column = work_.vector(1 + (turn ^= 1));
             vectors.copy_column(team, k, vectors.extent(size), column);
             if constexpr (Team::threads == 1)
-                team.for_lanes(0, size, [&](const auto& at) { at.overwrite(column, without_dust(at.load(column))); });
+                team.for_lanes(0, size, [&](const auto& at) {
+                    at.overwrite(column, without_dust(at.load(column)));
+                });
             const Real inverse = team.reciprocal(squares[k]);
             team.for_own_lanes(k + 1, end, [&](const auto& at) {
                 subtract_share(at, column, vectors, 0, size, [&](auto overlap) {
@@ -65,7 +75,8 @@ public:
                 });
             });
         }
-        return team.bits(0, size, [&](const auto& at) { return !(at.load(squares) > at.load(least)); }) == 0;
+        return team.bits(0, size,
+                         [&](const auto& at) { return !(at.load(squares) > at.load(least)); }) == 0;
     }
 
     /// They ascend.
@@ -88,7 +99,8 @@ private:
         work_.team.for_lanes(0, Held<T, Team>::extent(t_.size), [&](const auto& at) {
             const auto is_own = at.is_before(t_.size);
             const auto coupling = select(is_own, at.load(t_.couplings), at.spread(Real(0)));
-            at.overwrite(t_.diagonal, select(is_own, at.load(t_.diagonal), at.spread(Real(8 * tridiagonal_scale))));
+            at.overwrite(t_.diagonal, select(is_own, at.load(t_.diagonal),
+                                             at.spread(Real(8 * tridiagonal_scale))));
             at.overwrite(t_.couplings, coupling);
             at.overwrite(squared_couplings(), coupling * coupling);
         });
@@ -103,7 +115,8 @@ private:
     SPRAT_INLINE auto bisect(const At& at, Real bound) const {
         const int rows = padded(t_.size);
         const auto one = at.spread(Real(1));
-        const auto balance_at_own = at.spread(Real(rows - 1)) - at.template position<Real>() * at.spread(Real(2));
+        const auto balance_at_own =
+            at.spread(Real(rows - 1)) - at.template position<Real>() * at.spread(Real(2));
         auto x = at.spread(Real(0));
         SPRAT_ROLLED
         for (int bit = 0; bit <= Limits<T>::fraction_bits; ++bit) {
@@ -115,7 +128,8 @@ private:
                 SPRAT_UNROLL_INNER
                 for (int i = 0; i < 4; ++i) {
                     const auto previous = minor;
-                    minor = multiply_add(at.spread(t_.diagonal.quad(first)[i]) - x, previous, -carried);
+                    minor =
+                        multiply_add(at.spread(t_.diagonal.quad(first)[i]) - x, previous, -carried);
                     carried = at.spread(squared_couplings().quad(first)[i]) * previous;
                     const auto own_sign = copy_sign(one, minor);
                     balance = multiply_add(own_sign, sign, balance);
@@ -170,7 +184,8 @@ private:
         Value entry = inverse = zero;
         m.template for_rows<Order::up>(t_.size, [&](int row) {
             const auto is_below = Value(Real(row)) > meeting;
-            inverse = Team::reciprocal(select(is_below, pivot(row, square(row) * inverse), held(row)));
+            inverse =
+                Team::reciprocal(select(is_below, pivot(row, square(row) * inverse), held(row)));
             entry = select(Value(Real(row)) == meeting, Value(1), -coupling(row) * entry * inverse);
             m.set(at, row, Entry(select(is_below, inverse, entry)));
         });

@@ -83,9 +83,9 @@ private:
                 const Real inverse = reciprocal(root);
                 team_.for_lanes(0, end, [&](const auto& at) {
                     auto rows = load_rows(at, u, first);
-                    const auto own = select(at.is_before(k + 1),
-                                            unit_entry<T>(at, k) * at.spread(root),
-                                            rows[j] * at.spread(inverse));
+                    const auto own =
+                        select(at.is_before(k + 1), unit_entry<T>(at, k) * at.spread(root),
+                               rows[j] * at.spread(inverse));
                     at.store(u[k], own);
                     SPRAT_UNROLL_INNER
                     for (int i = j + 1; i < 4; ++i) {

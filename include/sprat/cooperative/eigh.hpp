@@ -25,24 +25,25 @@ public:
 
         const auto d = t.diagonal;
         const auto e = t.couplings;
-        const Real largest = team.max(0, size_, [=](const auto& at) {
-            return max(abs(at.load(d)), abs(at.load(e)));
-        });
+        const Real largest = team.max(
+            0, size_, [=](const auto& at) { return max(abs(at.load(d)), abs(at.load(e))); });
         const Real scale = largest > 0 ? normalizer(largest) * tridiagonal_scale : 1;
         team.for_lanes(0, size_, [=](const auto& at) {
             at.overwrite(d, at.load(d) * at.spread(scale));
             at.overwrite(e, at.load(e) * at.spread(scale));
         });
         if (!attempt(t, wants_vectors)) {
-            if (wants_vectors) multiply_reflectors(team, m, taus(), size_ - 1, 1, size_, size_, work_.vector(1));
+            if (wants_vectors)
+                multiply_reflectors(team, m, taus(), size_ - 1, 1, size_, size_, work_.vector(1));
             if (!diagonalise(work_, t, largest * scale * Limits<T>::epsilon, wants_vectors))
                 return Status::not_converged;
             sort(team, d, size_, padded(size_), work_.reals(2), work_.indices(0), work_.indices(1));
-            if (wants_vectors) finish_vectors(team, m, size_, size_, [](int, T sign) { return sign; });
+            if (wants_vectors)
+                finish_vectors(team, m, size_, size_, [](int, T sign) { return sign; });
         }
         const Real largest_value = team.max(0, size_, [=](const auto& at) {
-            const auto value = at.load(d) * at.spread(1 / (scale * scales.second)) *
-                               at.spread(1 / scales.first);
+            const auto value =
+                at.load(d) * at.spread(1 / (scale * scales.second)) * at.spread(1 / scales.first);
             at.store(d, value);
             return abs(value);
         });
@@ -68,12 +69,15 @@ private:
             const auto tile = Held<T, Team>::is_in_registers ? vectors() : work_.template tile<1>();
             Held<T, Team> m(tile);
             if (!pairs.find_pairs(m) || (wants_vectors && !pairs.orthogonalise(m))) return false;
-            team.for_lanes(0, size_, [&](const auto& at) { at.overwrite(values(), at.load(pairs.values())); });
-            team.for_each(padded(size_), [&](int i) { work_.indices(0)[i] = work_.indices(1)[i] = i; });
+            team.for_lanes(
+                0, size_, [&](const auto& at) { at.overwrite(values(), at.load(pairs.values())); });
+            team.for_each(padded(size_),
+                          [&](int i) { work_.indices(0)[i] = work_.indices(1)[i] = i; });
             if (!wants_vectors) return true;
             team.for_own_lanes(0, size_, [&](const auto& at) {
                 SPRAT_ROLLED
-                for (int k = size_ - 2; k >= 0; --k) reflect_lane(at, m, vectors()[k], taus()[k], k + 1, size_);
+                for (int k = size_ - 2; k >= 0; --k)
+                    reflect_lane(at, m, vectors()[k], taus()[k], k + 1, size_);
                 finish_column(at, m);
             });
             m.write(team, size_);

@@ -91,7 +91,8 @@ SPRAT_INLINE void mirror_lower(const Team& team, Tile<T, Team> m, int size) {
 }
 
 template <class T, class Team>
-SPRAT_INLINE void take_adjoint(const Team& team, Tile<T, Team> m, int size, Tile<T, Team> result = {}) {
+SPRAT_INLINE void take_adjoint(const Team& team, Tile<T, Team> m, int size,
+                               Tile<T, Team> result = {}) {
     reflect<false>(team, m, size, result.data != nullptr ? result : m);
 }
 

@@ -1,8 +1,8 @@
 // The quick way to an inverse or a solution: Gauss-Jordan elimination with no scaling.
 //
-// With pivots chosen along the rows it is backward stable unless the factors grow, which is checked.
-// Whatever it rejects goes to `Lu`. Each step moves all rows up by one and puts the pivot's row last,
-// so that one loop body serves every step.
+// With pivots chosen along the rows it is backward stable unless the factors grow, which is
+// checked. Whatever it rejects goes to `Lu`. Each step moves all rows up by one and puts the
+// pivot's row last, so that one loop body serves every step.
 #pragma once
 
 #include <sprat/cooperative/held.hpp>
@@ -30,25 +30,27 @@ public:
         squared_norm_ = team.sum(0, size, [&](const auto& at) { return squared_length(at); });
         std::uint64_t used = 0;
         m_.with_height(size, [&](int height) {
-        SPRAT_ROLLED
-        for (int k = 0; k < size; ++k) {
-            const int pivot = team.argmax(0, size, [&](const auto& at) {
-                return select(at.is_among(used), at.spread(Real(0)), rough_magnitude(m_.get(at, 0)));
-            });
-            used |= std::uint64_t{1} << pivot;
-            team.put(pivots()[k], pivot);
-            m_.copy_column(team, pivot, height, steps[k]);
-            const T inverse = team.reciprocal(steps[k].in_quad(0));
-            // The pivot's column is left as it is, which is the inverse's column times −pivot.
-            team.for_own_lanes(0, size, [&](const auto& at) {
-                const auto own = m_.get(at, 0) * at.spread(inverse);
-                shift(at, height, steps[k], select(at.is(pivot), at.spread(T(0)), own),
-                      select(at.is(pivot), at.spread(T(-1)), own));
-            });
-        }
+            SPRAT_ROLLED
+            for (int k = 0; k < size; ++k) {
+                const int pivot = team.argmax(0, size, [&](const auto& at) {
+                    return select(at.is_among(used), at.spread(Real(0)),
+                                  rough_magnitude(m_.get(at, 0)));
+                });
+                used |= std::uint64_t{1} << pivot;
+                team.put(pivots()[k], pivot);
+                m_.copy_column(team, pivot, height, steps[k]);
+                const T inverse = team.reciprocal(steps[k].in_quad(0));
+                // The pivot's column is left as it is, which is the inverse's column times −pivot.
+                team.for_own_lanes(0, size, [&](const auto& at) {
+                    const auto own = m_.get(at, 0) * at.spread(inverse);
+                    shift(at, height, steps[k], select(at.is(pivot), at.spread(T(0)), own),
+                          select(at.is(pivot), at.spread(T(-1)), own));
+                });
+            }
         });
         constexpr Real safe = Limits<T>::square_safe;
-        if (used != ~std::uint64_t{0} >> (64 - size) || !(squared_norm_ < safe && squared_norm_ > 1 / safe))
+        if (used != ~std::uint64_t{0} >> (64 - size) ||
+            !(squared_norm_ < safe && squared_norm_ > 1 / safe))
             return false;
         team.for_each(size, [&](int k) {
             step_of()[pivots()[k]] = k;
@@ -67,7 +69,8 @@ public:
             });
         } else {
             team.for_lanes(0, size, [&](const auto& at) {
-                m_.for_all_rows(size, [&](int k) { m_.set(at, k, m_.get(at, k) * at.load(scales())); });
+                m_.for_all_rows(size,
+                                [&](int k) { m_.set(at, k, m_.get(at, k) * at.load(scales())); });
             });
             team.permute(work_.template tile<0>(), size, pivots(), x);
         }
@@ -81,16 +84,17 @@ public:
         const auto x = work_.template tile<0>();
         load(b);
         team.for_own_lanes(0, b.cols(), [&](const auto& at) {
-        m_.with_height(size_, [&](int height) {
-            SPRAT_ROLLED
-            for (int k = 0; k < size_; ++k) {
-                const auto own = m_.get(at, 0) * at.spread(-scales()[pivots()[k]]);
-                shift(at, height, steps[k], own, own);
-            }
-});
+            m_.with_height(size_, [&](int height) {
+                SPRAT_ROLLED
+                for (int k = 0; k < size_; ++k) {
+                    const auto own = m_.get(at, 0) * at.spread(-scales()[pivots()[k]]);
+                    shift(at, height, steps[k], own, own);
+                }
+            });
         });
-        const Real reach =
-            squared_norm_ * team.sum(0, b.cols(), [&](const auto& at) { return squared_length(at); });
+        const Real reach = squared_norm_ * team.sum(0, b.cols(), [&](const auto& at) {
+            return squared_length(at);
+        });
         if (!(reach > Limits<T>::tiny && reach < Limits<T>::huge)) return false;
         if constexpr (Held<T, Team>::is_in_registers) {
             team.for_lanes(0, b.cols(), [&](const auto& at) { scatter(x, at.index, at, Real(1)); });
@@ -123,7 +127,9 @@ private:
     template <class At>
     SPRAT_INLINE auto squared_length(const At& at) const {
         auto sum = at.spread(Real(0));
-        m_.for_all_rows(m_.height(size_), [&](int row) { sum = add_real_product(m_.get(at, row), m_.get(at, row), sum); });
+        m_.for_all_rows(m_.height(size_), [&](int row) {
+            sum = add_real_product(m_.get(at, row), m_.get(at, row), sum);
+        });
         return sum;
     }
 
@@ -131,7 +137,8 @@ private:
     SPRAT_INLINE void shift(const At& at, int height, Line<T, Team> column, Value own, Value last) {
         m_.for_all_rows(height, [&](int row) {
             if (row == 0) return;
-            m_.set(at, row - 1, multiply_add(at.spread(column.in_quad(row)), -own, m_.get(at, row)));
+            m_.set(at, row - 1,
+                   multiply_add(at.spread(column.in_quad(row)), -own, m_.get(at, row)));
         });
         m_.set(at, height - 1, last);
     }
@@ -140,7 +147,8 @@ private:
     template <class At, class Scale>
     SPRAT_INLINE void scatter(Tile<T, Team> x, int col, const At& at, Scale scale) const {
         m_.for_all_rows(m_.height(size_), [&](int row) {
-            if (const int k = row + size_ - m_.height(size_); k >= 0) x[pivots()[k]].set(col, m_.get(at, row) * scale);
+            if (const int k = row + size_ - m_.height(size_); k >= 0)
+                x[pivots()[k]].set(col, m_.get(at, row) * scale);
         });
     }
 
@@ -148,7 +156,8 @@ private:
     SPRAT_INLINE bool is_accepted() const {
         constexpr Real singular_above = 0.01 / Limits<T>::epsilon;
         constexpr Real mixed_units_above = 1 << 26;
-        constexpr Real limit = singular_above < mixed_units_above ? singular_above : mixed_units_above;
+        constexpr Real limit =
+            singular_above < mixed_units_above ? singular_above : mixed_units_above;
         const auto size = static_cast<Real>(size_);
         const Real lower_weight = Team::reciprocal(2 * size * squared_norm_);
         const Real upper_weight = Team::reciprocal(2 * size * size);
@@ -158,12 +167,14 @@ private:
             auto growth = zero;
             SPRAT_UNROLL_BY_FOUR
             for (int k = 0; k < size_; ++k) {
-                growth = multiply_add(
-                    squared_magnitude(at.load(columns()[k])),
-                    select(at.is_before(size_ - k), at.spread(lower_weight), at.spread(upper_weight)), growth);
+                growth = multiply_add(squared_magnitude(at.load(columns()[k])),
+                                      select(at.is_before(size_ - k), at.spread(lower_weight),
+                                             at.spread(upper_weight)),
+                                      growth);
             }
             const auto inverse = squared_length(at) * squared_magnitude(at.load(scales()));
-            return multiply_add(select(at.is_before(size_), inverse, zero), at.spread(condition_weight), growth);
+            return multiply_add(select(at.is_before(size_), inverse, zero),
+                                at.spread(condition_weight), growth);
         }) < 1;
     }
 

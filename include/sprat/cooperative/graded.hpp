@@ -1,5 +1,6 @@
-// A = VΛVᴴ for a covariance in mixed units, whose small eigenvalues `Eigh` would lose in the rounding
-// of the large ones. Rotating the rows of its Cholesky factor until they are orthogonal keeps them.
+// A = VΛVᴴ for a covariance in mixed units, whose small eigenvalues `Eigh` would lose in the
+// rounding of the large ones. Rotating the rows of its Cholesky factor until they are orthogonal
+// keeps them.
 #pragma once
 
 #include <sprat/cooperative/cholesky.hpp>
@@ -10,14 +11,18 @@ namespace sprat::cooperative {
 
 /// Whether the diagonal is positive, and spans more than three decades.
 template <class T, class Team>
-SPRAT_INLINE bool is_graded(const Team& team, const Stored<RealOf<T>>& a, Line<RealOf<T>, Team> diagonal) {
+SPRAT_INLINE bool is_graded(const Team& team, const Stored<RealOf<T>>& a,
+                            Line<RealOf<T>, Team> diagonal) {
     using Real = RealOf<T>;
     team.for_each(a.rows(), [&](int i) { diagonal.set(i, real_part(a.template get<T>(i, i))); });
     const auto any_up_to = [&](Real limit) {
-        return team.bits(0, a.rows(), [=](const auto& at) { return !(at.load(diagonal) > at.spread(limit)); }) != 0;
+        return team.bits(0, a.rows(), [=](const auto& at) {
+            return !(at.load(diagonal) > at.spread(limit));
+        }) != 0;
     };
-    return !any_up_to(0) &&
-           any_up_to(team.max(0, a.rows(), [=](const auto& at) { return at.load(diagonal); }) / 1024);
+    return !any_up_to(0) && any_up_to(team.max(0, a.rows(), [=](const auto& at) {
+        return at.load(diagonal);
+    }) / 1024);
 }
 
 /// Returns whether it had to. `squares` has the squared length of each row.
@@ -26,20 +31,24 @@ SPRAT_INLINE bool orthogonalise(const Team& team, Tile<T, Team> u, int size, int
                                 Line<RealOf<T>, Team> squares) {
     using Real = RealOf<T>;
     const auto sum = [&](auto term) {
-        return team.sum(0, size, [=](const auto& at) { return term(at.load(u[p]), at.load(u[q])); });
+        return team.sum(0, size,
+                        [=](const auto& at) { return term(at.load(u[p]), at.load(u[q])); });
     };
     T coupling(sum([](auto x, auto y) { return math::real_product(x, y); }));
-    if constexpr (is_complex<T>) coupling.imag = sum([](auto x, auto y) { return (x * conjugate(y)).imag; });
+    if constexpr (is_complex<T>)
+        coupling.imag = sum([](auto x, auto y) { return (x * conjugate(y)).imag; });
     const Real first = squares[p];
     const Real second = squares[q];
-    if (!(rough_magnitude(coupling) > 4 * Limits<T>::epsilon * sqrt(first) * sqrt(second))) return false;
+    if (!(rough_magnitude(coupling) > 4 * Limits<T>::epsilon * sqrt(first) * sqrt(second)))
+        return false;
     const Real scale = normalizer(max(first, second)) * (Limits<T>::square_safe / 4);
     const math::Rotation<T> rotation(first * scale, coupling * scale, second * scale);
     team.for_lanes(0, size, [=](const auto& at) {
         const auto x = at.load(u[p]);
         const auto y = at.load(u[q]);
         at.store(u[p], multiply_add(at.spread(-rotation.sine), y, at.spread(rotation.cosine) * x));
-        at.store(u[q], multiply_add(at.spread(conjugate(rotation.sine)), x, at.spread(rotation.cosine) * y));
+        at.store(u[q], multiply_add(at.spread(conjugate(rotation.sine)), x,
+                                    at.spread(rotation.cosine) * y));
     });
     team.put(squares.data[p], sum([](auto x, auto) { return squared_magnitude(x); }));
     team.put(squares.data[q], sum([](auto, auto y) { return squared_magnitude(y); }));
@@ -49,7 +58,8 @@ SPRAT_INLINE bool orthogonalise(const Team& team, Tile<T, Team> u, int size, int
 /// If A is graded and positive definite, leaves its parts where `Eigh` does and returns true. Takes
 /// tile 1 too.
 template <class T, class Team>
-SPRAT_TEAM_STEP bool decompose_if_graded(const Workspace<T, Team>& work, const Stored<RealOf<T>>& a) {
+SPRAT_TEAM_STEP bool decompose_if_graded(const Workspace<T, Team>& work,
+                                         const Stored<RealOf<T>>& a) {
     const Team& team = work.team;
     const int size = a.rows();
     const auto u = work.template tile<0>();
@@ -57,10 +67,12 @@ SPRAT_TEAM_STEP bool decompose_if_graded(const Workspace<T, Team>& work, const S
     if (!is_graded<T>(team, a, values)) return false;
     load_hermitian(team, a, u);
     const Scales<RealOf<T>> scales = rescale(team, u, size, size, Limits<T>::square_safe);
-    if (!scales.is_finite || !Cholesky<T, Team>(work, u, size).factor(work.template tile<1>())) return false;
+    if (!scales.is_finite || !Cholesky<T, Team>(work, u, size).factor(work.template tile<1>()))
+        return false;
     team.for_each(size, [=](int row) {
         RealOf<T> square = 0;
-        for (int col = row; col < size; ++col) square = add_real_product(u[row][col], u[row][col], square);
+        for (int col = row; col < size; ++col)
+            square = add_real_product(u[row][col], u[row][col], square);
         values.set(row, square);
     });
     bool has_turned = true;
@@ -70,13 +82,15 @@ SPRAT_TEAM_STEP bool decompose_if_graded(const Workspace<T, Team>& work, const S
         has_turned = false;
         SPRAT_ROLLED
         for (int pair = 0; pair < size * size; ++pair) {
-            if (pair / size < pair % size) has_turned |= orthogonalise(team, u, size, pair / size, pair % size, values);
+            if (pair / size < pair % size)
+                has_turned |= orthogonalise(team, u, size, pair / size, pair % size, values);
         }
     }
     sort(team, values, size, padded(size), work.reals(2), work.indices(0), work.indices(1));
     finish_vectors(team, u, size, size, [](int, T sign) { return sign; });
     return team.max(0, size, [=](const auto& at) {
-        at.store(values, at.load(values) * at.spread(1 / scales.second) * at.spread(1 / scales.first));
+        at.store(values,
+                 at.load(values) * at.spread(1 / scales.second) * at.spread(1 / scales.first));
         return at.load(values);
     }) < Limits<T>::infinity;
 }

@@ -1,8 +1,8 @@
-// A matrix on which each lane works in its own column for a long time. A GPU thread keeps its column
-// in registers if it fits; otherwise it stays in its tile.
+// A matrix on which each lane works in its own column for a long time. A GPU thread keeps its
+// column in registers if it fits; otherwise it stays in its tile.
 //
-// Both kinds may change lanes and rows beside the range they are given, so callers multiply those by
-// zero.
+// Both kinds may change lanes and rows beside the range they are given, so callers multiply those
+// by zero.
 #pragma once
 
 #include <sprat/cooperative/product.hpp>
@@ -99,7 +99,8 @@ public:
     SPRAT_INLINE void read(const Team& team, int rows, int cols) {
         team.for_lanes(0, width, [&](const auto& at) {
             const int own_rows = at.is_before(cols) ? rows : 0;
-            for_all_rows(width, [&](int row) { rows_[row] = row < own_rows ? at.load(tile_[row]) : T(0); });
+            for_all_rows(
+                width, [&](int row) { rows_[row] = row < own_rows ? at.load(tile_[row]) : T(0); });
         });
     }
     SPRAT_INLINE void write(const Team& team, int rows) const {
@@ -117,8 +118,11 @@ public:
     SPRAT_INLINE T find(const At& /*at*/, int row) const {
         T found(0);
         for_quads(row, row + 1, [&](int first) {
-            const auto of_pair = [&](int i) { return select((row & 1) == 0, rows_[i], rows_[i + 1]); };
-            found = select((row & ~3) == first, select((row & 2) == 0, of_pair(first), of_pair(first + 2)), found);
+            const auto of_pair = [&](int i) {
+                return select((row & 1) == 0, rows_[i], rows_[i + 1]);
+            };
+            found = select((row & ~3) == first,
+                           select((row & 2) == 0, of_pair(first), of_pair(first + 2)), found);
         });
         return found;
     }
@@ -145,7 +149,8 @@ public:
             const int first = Way == Order::down ? done : width - group - done;
             if (first >= size) continue;
             SPRAT_UNROLL_INNER
-            for (int i = 0; i < group; ++i) visit(Way == Order::down ? first + i : first + group - 1 - i);
+            for (int i = 0; i < group; ++i)
+                visit(Way == Order::down ? first + i : first + group - 1 - i);
         }
     }
 
@@ -179,7 +184,8 @@ public:
         team.sync();
     }
 
-    /// Rotates each row from `first` with the next, up to `last`. The other rotations are the identity.
+    /// Rotates each row from `first` with the next, up to `last`. The other rotations are the
+    /// identity.
     template <class At>
     SPRAT_INLINE void rotate(const At& /*at*/, int first, int last, Line<RealOf<T>, Team> cosines,
                              Line<RealOf<T>, Team> sines) {
@@ -209,7 +215,9 @@ using Held = std::conditional_t<Count * Team::width * sizeof(T) <= Team::registe
 template <class Value>
 class Sums {
 public:
-    SPRAT_INLINE void add(int row, Value a, Value b) { parts_[row & 3] = multiply_add(a, b, parts_[row & 3]); }
+    SPRAT_INLINE void add(int row, Value a, Value b) {
+        parts_[row & 3] = multiply_add(a, b, parts_[row & 3]);
+    }
     SPRAT_INLINE Value total() const { return (parts_[0] + parts_[1]) + (parts_[2] + parts_[3]); }
 
 private:
@@ -222,7 +230,8 @@ SPRAT_INLINE auto combine_rows(const At& at, Line<T, Team> v, const Rows& m, int
     Sums<decltype(at.spread(T()))> sums;
     m.for_quads(begin, end, [&](int first) {
         SPRAT_UNROLL_INNER
-        for (int i = 0; i < 4; ++i) sums.add(i, at.spread(conjugate(v.in_quad(first + i))), m.get(at, first + i));
+        for (int i = 0; i < 4; ++i)
+            sums.add(i, at.spread(conjugate(v.in_quad(first + i))), m.get(at, first + i));
     });
     return sums.total();
 }
@@ -241,7 +250,8 @@ SPRAT_INLINE void change_held(const At& at, Rows& m, int begin, int end, Change 
 
 /// Subtracts from a lane's rows `v` times `share(vᴴM)`.
 template <class At, class T, class Team, class Rows, class Share>
-SPRAT_INLINE void subtract_share(const At& at, Line<T, Team> v, Rows& m, int begin, int end, Share share) {
+SPRAT_INLINE void subtract_share(const At& at, Line<T, Team> v, Rows& m, int begin, int end,
+                                 Share share) {
     // Shared memory is the bottleneck, so v is read only once if there are registers for it.
     constexpr bool keeps_v = Rows::is_in_registers && Held<T, Team, 2>::is_in_registers;
     [[maybe_unused]] T kept[keeps_v ? Team::width : 1];

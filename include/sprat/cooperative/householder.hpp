@@ -13,7 +13,8 @@ struct Reflector {
     T scale{0};
 
     template <class Team>
-    SPRAT_INLINE Reflector(const Team& team, T first, RealOf<T> squared_length) : beta(real_part(first)) {
+    SPRAT_INLINE Reflector(const Team& team, T first, RealOf<T> squared_length)
+        : beta(real_part(first)) {
         if (!(squared_length > Limits<T>::tiny / Limits<T>::epsilon)) return;
         beta = -copy_sign(sqrt(squared_length), real_part(first));
         tau = (T(beta) - first) * team.reciprocal(beta);
@@ -21,8 +22,8 @@ struct Reflector {
     }
 };
 
-/// `source(at)` gives x, of which the entries from `first` to `size` count. `take(at, entry)` gets v,
-/// up to `extent`. All of x is left in `scratch`.
+/// `source(at)` gives x, of which the entries from `first` to `size` count. `take(at, entry)` gets
+/// v, up to `extent`. All of x is left in `scratch`.
 template <class T, class Team, class Source, class Take>
 SPRAT_INLINE Reflector<T> make_reflector(const Team& team, Source source, int first, int size,
                                          int extent, Line<T, Team> scratch, Take take) {
@@ -60,7 +61,8 @@ SPRAT_INLINE void reflect_lane(const At& at, Rows& m, Line<T, Team> v, T tau, in
 template <class T, class Team, class Rows>
 SPRAT_INLINE void reflect_columns(const Team& team, Rows& m, Line<T, Team> v, T tau, int first,
                                   int rows, int first_col, int cols) {
-    team.for_own_lanes(first_col, cols, [&](const auto& at) { reflect_lane(at, m, v, tau, first, rows); });
+    team.for_own_lanes(first_col, cols,
+                       [&](const auto& at) { reflect_lane(at, m, v, tau, first, rows); });
 }
 
 /// Replaces `count` reflectors, one in each row, by the first `wanted` rows of (H₀H₁…)ᴴ, of order
@@ -70,7 +72,9 @@ SPRAT_TEAM_STEP void multiply_reflectors(const Team& team, Tile<T, Team> tile, L
                                          int count, int shift, int size, int wanted,
                                          [[maybe_unused]] Line<T, Team> scratch) {
     Held<T, Team> m(tile);
-    const auto unit = [=](const auto& at, int row) { return unit_entry<T>(at, row < wanted ? row : -1); };
+    const auto unit = [=](const auto& at, int row) {
+        return unit_entry<T>(at, row < wanted ? row : -1);
+    };
     if constexpr (m.is_in_registers) {
         team.for_lanes(0, Team::width, [&](const auto& at) {
             m.for_all_rows(Team::width, [&](int row) { m.set(at, row, unit(at, row)); });
@@ -89,7 +93,8 @@ SPRAT_TEAM_STEP void multiply_reflectors(const Team& team, Tile<T, Team> tile, L
                 if (has_reflector) at.overwrite(scratch, at.load(tile[k]));
                 at.overwrite(tile[first], unit(at, first));
             });
-            if (has_reflector) reflect_columns(team, m, scratch, taus[k], first, size, first, wanted);
+            if (has_reflector)
+                reflect_columns(team, m, scratch, taus[k], first, size, first, wanted);
         }
     }
     take_adjoint(team, tile, size);

@@ -15,7 +15,8 @@ SPRAT_TEAM_STEP bool load_vector(const Team& team, const Stored<Real>& source, L
 }
 
 template <class Real, class Team>
-SPRAT_INLINE bool load_covariance(const Team& team, const Stored<Real>& source, Tile<Real, Team> m) {
+SPRAT_INLINE bool load_covariance(const Team& team, const Stored<Real>& source,
+                                  Tile<Real, Team> m) {
     load_hermitian(team, source, m);
     return is_finite(team, m, source.rows(), source.rows());
 }
@@ -27,7 +28,8 @@ SPRAT_INLINE Status predict(const Workspace<Real, Team>& work, int n, Operands o
     const auto ft = work.template tile<0>();
     const auto p = work.template tile<1>();
     const auto pft = work.template tile<2>();
-    if (with_input(team, Status::ok, operand(2).adjoint(), ft) != Status::ok) return Status::non_finite;
+    if (with_input(team, Status::ok, operand(2).adjoint(), ft) != Status::ok)
+        return Status::non_finite;
     multiply<As::is>(team, {n, n, n}, p, ft, pft);
     if (!load_covariance(team, operand(3), p)) return Status::non_finite;
     multiply<As::adjoint>(team, {n, n, n}, ft, pft, p, true);
@@ -82,7 +84,8 @@ SPRAT_INLINE Status update(const Workspace<Real, Team>& work, int n, Operands op
 }
 
 template <class Real, class Team, class Operands>
-SPRAT_INLINE Status run_kalman(const Workspace<Real, Team>& work, Routine routine, Operands operand) {
+SPRAT_INLINE Status run_kalman(const Workspace<Real, Team>& work, Routine routine,
+                               Operands operand) {
     const Team& team = work.team;
     const int n = operand(0).rows();
     const auto p = work.template tile<1>();
@@ -94,7 +97,8 @@ SPRAT_INLINE Status run_kalman(const Workspace<Real, Team>& work, Routine routin
     if (!is_finite(team, work.reals(3), n)) return Status::overflow;
     mirror_lower(team, p, n);
     status = conclude(team, p, operand(1));
-    if (status == Status::ok) team.for_each(n, [&](int i) { operand(0).set(i, 0, work.reals(3)[i]); });
+    if (status == Status::ok)
+        team.for_each(n, [&](int i) { operand(0).set(i, 0, work.reals(3)[i]); });
     return status;
 }
 

@@ -45,9 +45,11 @@ public:
         const auto x = columns();
         const auto inverses = inverse_pivots();
         work_.team.for_many_lanes(0, cols, [=, size = size_](const auto& at) {
-            substitute<Triangle::lower, As::is>(
-                at, f, size, x, [&](int row, auto entry) { return entry * at.spread(inverses[row]); });
-            substitute<Triangle::upper, As::is>(at, f, size, x, [](int, auto entry) { return entry; });
+            substitute<Triangle::lower, As::is>(at, f, size, x, [&](int row, auto entry) {
+                return entry * at.spread(inverses[row]);
+            });
+            substitute<Triangle::upper, As::is>(at, f, size, x,
+                                                [](int, auto entry) { return entry; });
         });
     }
 
@@ -78,7 +80,8 @@ public:
     }
 
     SPRAT_INLINE math::Determinant<T> determinant() const {
-        math::Determinant<T> product(parity<Real>({work_.indices(0)}, size_) * parity<Real>(row_places_, size_));
+        math::Determinant<T> product(parity<Real>({work_.indices(0)}, size_) *
+                                     parity<Real>(row_places_, size_));
         SPRAT_ROLLED
         for (int k = 0; k < size_; ++k)
             product.multiply(factors()[k][k], math::binary_exponent(column_scales()[k]));
@@ -153,20 +156,21 @@ private:
             for (int j = 0; j < 4; ++j) {
                 if (first + j >= size_) break;
                 team.sync();
-                const int pivot = pivots[j] = team.argmax(0, end, [=](const auto& at) {
-                    return rough_magnitude(at.load(m[first + j]));
-                });
+                const int pivot = pivots[j] = team.argmax(
+                    0, end, [=](const auto& at) { return rough_magnitude(at.load(m[first + j])); });
                 SPRAT_UNROLL_INNER
                 for (int i = j; i < 4; ++i) lower(i, j) = m[first + i][pivot];
                 if (!(rough_magnitude(lower(j, j)) >= Limits<T>::tiny)) return false;
                 inverses[j] = reciprocal_of_any(lower(j, j));
                 team.for_lanes(0, end, [&](const auto& at) {
                     auto rows = load_rows(at, m, first);
-                    rows[j] = select(at.is(pivot), at.spread(T(1)), rows[j] * at.spread(inverses[j]));
+                    rows[j] =
+                        select(at.is(pivot), at.spread(T(1)), rows[j] * at.spread(inverses[j]));
                     at.store(m[first + j], rows[j]);
                     SPRAT_UNROLL_INNER
                     for (int i = j + 1; i < 4; ++i)
-                        at.store(m[first + i], multiply_add(at.spread(lower(i, j)), -rows[j], rows[i]));
+                        at.store(m[first + i],
+                                 multiply_add(at.spread(lower(i, j)), -rows[j], rows[i]));
                 });
             }
             gather_columns(first, pivots);
@@ -200,7 +204,8 @@ private:
         const auto f = factors();
         Matrix<T, 4> upper;
         SPRAT_UNROLL_INNER
-        for (int i = 0; i < 16; ++i) upper[i] = i / 4 < i % 4 ? m[first + i / 4][pivots[i % 4]] : T(0);
+        for (int i = 0; i < 16; ++i)
+            upper[i] = i / 4 < i % 4 ? m[first + i / 4][pivots[i % 4]] : T(0);
         work_.team.for_each(padded(size_), [&](int row) {
             Quad<T> entries;
             SPRAT_UNROLL_INNER
@@ -247,11 +252,13 @@ private:
 
     SPRAT_TEAM_STEP void set_identity() const {
         const auto x = columns();
-        work_.team.for_lanes(0, padded(size_), [=, size = size_, places = row_places_](const auto& at) {
-            for_rows(0, padded(size), [&](int row) {
-                at.store(x[row < size ? places[row] : row], unit_entry<T>(at, row < size ? row : -1));
-            });
-        });
+        work_.team.for_lanes(0, padded(size_),
+                             [=, size = size_, places = row_places_](const auto& at) {
+                                 for_rows(0, padded(size), [&](int row) {
+                                     at.store(x[row < size ? places[row] : row],
+                                              unit_entry<T>(at, row < size ? row : -1));
+                                 });
+                             });
     }
 
     /// Rounding changes row i by about ε‖Lᵢ‖, and column i of the inverse magnifies that.
@@ -259,7 +266,8 @@ private:
         const auto x = columns();
         const auto weights = row_weights();
         const Real squared_condition = work_.team.sum(0, size_, [=, size = size_](const auto& at) {
-            return squared_column_norm(at, x, size) * max(-at.load(weights), at.spread(Limits<T>::tiny));
+            return squared_column_norm(at, x, size) *
+                   max(-at.load(weights), at.spread(Limits<T>::tiny));
         });
         constexpr Real limit = 0.1 / Limits<T>::epsilon;
         return squared_condition * Real(size_) < limit * limit;

@@ -65,8 +65,7 @@ SPRAT_TEAM_STEP void multiply_with(const Team& team, Shape shape, Tile<T, Team> 
         for (int row = 0; row < shape.rows; row += 4) {
             const auto zero = at.spread(T(0));
             Quad<decltype(at.spread(T()))> sums{zero, zero, zero, zero};
-            accumulate<Form>(
-                at, c, row, 0, shape.inner, [&](int k) { return x(at, k); }, sums);
+            accumulate<Form>(at, c, row, 0, shape.inner, [&](int k) { return x(at, k); }, sums);
             SPRAT_UNROLL_INNER
             for (int i = 0; i < 4; ++i) take(at, row + i, sums[i]);
         }
@@ -90,7 +89,8 @@ template <class T, class Team, class Weight>
 SPRAT_INLINE void multiply_weighted(const Team& team, Shape shape, Tile<T, Team> c,
                                     Line<Weight, Team> weights, Tile<T, Team> x, Tile<T, Team> y) {
     multiply_with<As::adjoint>(
-        team, shape, c, [=](const auto& at, int k) { return at.load(x[k]) * at.spread(weights[k]); },
+        team, shape, c,
+        [=](const auto& at, int k) { return at.load(x[k]) * at.spread(weights[k]); },
         [=](const auto& at, int row, auto entry) { at.store(y[row], entry); });
 }
 

@@ -39,7 +39,7 @@ struct Plan {
     Family family;
     /// In its `Workspace`.
     int tiles;
-    /// On the GPU, a team beats a thread from this many rows.
+    /// On the GPU, a team beats a thread from this many real rows.
     int least_gpu_rows = 9;
 };
 
@@ -50,7 +50,7 @@ inline constexpr int static_shared_bytes = 64;
 inline constexpr int portable_shared_bytes = (99 << 10) - static_shared_bytes;
 
 inline constexpr Plan plans[] = {
-    {"invert", Routine::invert, Family::lu, 2, 5},
+    {"invert", Routine::invert, Family::lu, 2, 7},
     {"invert_multiply", Routine::invert_multiply, Family::lu, 2, 5},
     {"log_determinant", Routine::log_determinant, Family::lu, 2, 5},
     {"multiply", Routine::multiply, Family::product, 3, 5},
@@ -78,6 +78,12 @@ constexpr Plan plan_of(std::string_view name) {
         if (plan.name == name) return plan;
     }
     return {};
+}
+
+/// Whether the GPU has teams, not single threads, for a size that fits in a thread.
+constexpr bool prefers_gpu_teams(std::string_view name, int rows, bool is_complex) {
+    const Plan plan = plan_of(name);
+    return plan.tiles > 0 && rows >= (is_complex ? 5 : plan.least_gpu_rows);
 }
 
 }  // namespace sprat::cooperative

@@ -51,8 +51,9 @@ SPRAT_INLINE Status run_item(const Workspace<T, Team>& work, const KernelArgumen
     }
     const auto operand = [&](int i) {
         const Access& access = arguments.operands[i];
-        return Stored<Real>{static_cast<Real*>(access.data) + access.index_of(item) * access.item_step,
-                            access.entries, (call.complex_operands >> i & 1) != 0};
+        return Stored<Real>{
+            static_cast<Real*>(access.data) + access.index_of(item) * access.item_step,
+            access.entries, (call.complex_operands >> i & 1) != 0};
     };
     if (status == Status::ok) status = run_family<Kind>(work, call.routine, operand, parameters);
     if (status != Status::ok) blank_outputs(work.team, operand, call.inputs, call.operands);

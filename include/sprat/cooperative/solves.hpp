@@ -61,8 +61,8 @@ SPRAT_INLINE Status run_lu(const Workspace<T, Team>& work, Routine routine, Oper
     }
     if (status != Status::ok) return status;
     if (routine == Routine::invert) {
-        return lu.store_solution(operand(1),
-                                 [](const auto&, auto entry, auto factor) { return entry * factor; });
+        return lu.store_solution(
+            operand(1), [](const auto&, auto entry, auto factor) { return entry * factor; });
     }
     store_determinant(team, lu, operand);
     return Status::ok;
@@ -74,14 +74,16 @@ SPRAT_INLINE Status run_product(const Workspace<T, Team>& work, Operands operand
     const auto a = work.template tile<0>();
     const auto b = work.template tile<1>();
     const auto x = work.template tile<2>();
-    const Status status = with_input(team, with_input(team, Status::ok, operand(0), a), operand(1), b);
+    const Status status =
+        with_input(team, with_input(team, Status::ok, operand(0), a), operand(1), b);
     if (status != Status::ok) return status;
     multiply<As::is>(team, {operand(0).rows(), operand(0).cols(), operand(1).cols()}, a, b, x);
     return conclude(team, x, operand(2));
 }
 
 template <class T, class Team, class Operands>
-SPRAT_INLINE Status run_cholesky(const Workspace<T, Team>& work, Routine routine, Operands operand) {
+SPRAT_INLINE Status run_cholesky(const Workspace<T, Team>& work, Routine routine,
+                                 Operands operand) {
     const Team& team = work.team;
     const int size = operand(0).rows();
     const auto u = work.template tile<0>();

@@ -46,7 +46,8 @@ SPRAT_INLINE Status run_eigh(const Workspace<T, Team>& work, Routine routine, Op
     }
     team.for_each(size, [&](int k) { first.set(k, 0, parts.values()[parts.order()[k]]); });
     if (routine != Routine::eigvalsh)
-        team.store(parts.vectors(), (transforms ? operand(3) : operand(2)).adjoint(), parts.order());
+        team.store(parts.vectors(), (transforms ? operand(3) : operand(2)).adjoint(),
+                   parts.order());
     return Status::ok;
 }
 
@@ -72,12 +73,14 @@ SPRAT_INLINE Status run_eigh_map(const Workspace<T, Team>& work, Operands operan
     if (status != Status::ok) return status;
 
     const Real lowest = parts.values()[parts.order()[0]];
-    const math::SpectrumMap<Real> f(map, size, max(abs(lowest), abs(parts.values()[parts.order()[size - 1]])));
+    const math::SpectrumMap<Real> f(map, size,
+                                    max(abs(lowest), abs(parts.values()[parts.order()[size - 1]])));
     Verdict<Real> verdict;
     f.require_domain(lowest, verdict);
     // Reflections mix all rows, so they leave the rounding error of the largest value in every one.
     if (map.needs_nonzero())
-        verdict.require(f.is_floored() || lowest > (is_graded ? 0 : f.negligible()), Status::singular);
+        verdict.require(f.is_floored() || lowest > (is_graded ? 0 : f.negligible()),
+                        Status::singular);
     if (!verdict.is_ok()) return verdict.status();
     const auto mapped = work.reals(1);
     work.team.for_each(padded(size), [&](int k) {
@@ -88,19 +91,22 @@ SPRAT_INLINE Status run_eigh_map(const Workspace<T, Team>& work, Operands operan
 
 /// For the user's function of one eigenvalue, which may return a complex number.
 template <class T, class Team, class Operands, class Function>
-SPRAT_INLINE Status run_eigh_map(const Workspace<T, Team>& work, Operands operand, const Function& f) {
+SPRAT_INLINE Status run_eigh_map(const Workspace<T, Team>& work, Operands operand,
+                                 const Function& f) {
     using Weight = decltype(f(RealOf<T>()));
     const int size = operand(0).rows();
     const Eigh<T, Team> parts(work, size);
     Status status = parts.decompose(operand(0), true);
     if (status != Status::ok) return status;
     const Line<Weight, Team> mapped{work.vector(0).data};
-    work.team.for_each(padded(size), [&](int k) { mapped.set(k, k < size ? f(parts.values()[k]) : Weight(0)); });
+    work.team.for_each(padded(size),
+                       [&](int k) { mapped.set(k, k < size ? f(parts.values()[k]) : Weight(0)); });
     if constexpr (is_complex<T> || !is_complex<Weight>) {
         return store_recomposed(work, mapped, operand(1));
     } else {
         for (int part = 0; part < 2 && status == Status::ok; ++part)
-            status = store_recomposed(work, mapped.part(part), {operand(1).data + part, operand(1).entries, false});
+            status = store_recomposed(work, mapped.part(part),
+                                      {operand(1).data + part, operand(1).entries, false});
         return status;
     }
 }

@@ -39,14 +39,15 @@ public:
         const auto d = values();
         const auto signs = work_.reals(1);
         const auto keys = work_.reals(2);
-        const std::uint64_t negative = team.bits(0, padded(rank_), [=, rank = rank_](const auto& at) {
-            const auto value = select(at.is_before(rank), at.load(d), at.spread(Real(0)));
-            const auto sign = copy_sign(at.spread(Real(1)), value);
-            at.store(signs, sign);
-            at.store(keys, -abs(value));
-            at.store(d, abs(value) * at.spread(1 / scales.second));
-            return sign < at.spread(Real(0));
-        });
+        const std::uint64_t negative =
+            team.bits(0, padded(rank_), [=, rank = rank_](const auto& at) {
+                const auto value = select(at.is_before(rank), at.load(d), at.spread(Real(0)));
+                const auto sign = copy_sign(at.spread(Real(1)), value);
+                at.store(signs, sign);
+                at.store(keys, -abs(value));
+                at.store(d, abs(value) * at.spread(1 / scales.second));
+                return sign < at.spread(Real(0));
+            });
         if (has_odd_parity(negative)) orientation_ = -orientation_;
         sort(team, keys, rank_, length_, work_.reals(3), work_.indices(0), work_.indices(1));
         if (wanted == Vectors::none) return Status::ok;
@@ -57,10 +58,9 @@ public:
                            phases.set(row, sign);
                            return sign;
                        });
-        finish_vectors(team, uh(), is_wide_ ? rank_ : long_vectors, is_wide_ ? rank_ : length_,
-                       [=, rank = rank_](int row, T) {
-                           return row < rank ? phases[row] * signs[row] : T(1);
-                       });
+        finish_vectors(
+            team, uh(), is_wide_ ? rank_ : long_vectors, is_wide_ ? rank_ : length_,
+            [=, rank = rank_](int row, T) { return row < rank ? phases[row] * signs[row] : T(1); });
         return Status::ok;
     }
 
@@ -85,8 +85,8 @@ private:
     }
     SPRAT_INLINE Line<Real, Team> couplings() const { return work_.reals(1); }
 
-    /// Leaves the left reflectors in the columns of tile 0 and the right ones in the rows of tile 1,
-    /// with their τ in vectors 2 and 3. Returns the determinant of them all, if they are real.
+    /// Leaves the left reflectors in the columns of tile 0 and the right ones in the rows of tile
+    /// 1, with their τ in vectors 2 and 3. Returns the determinant of them all, if they are real.
     SPRAT_TEAM_STEP Real reduce(bool wants_vectors) const {
         const Team& team = work_.team;
         const auto tile = factor(true);
@@ -112,7 +112,8 @@ private:
 
             const Reflector<T> right = make_reflector(
                 team, [=](const auto& at) { return conjugate(at.load(tile[k])); }, k + 1, cols,
-                Held<T, Team>::extent(cols), w, [=](const auto& at, auto entry) {
+                Held<T, Team>::extent(cols), w,
+                [=](const auto& at, auto entry) {
                     at.overwrite(v, entry);
                     if (wants_vectors) at.overwrite(kept[k], entry);
                 });
@@ -123,7 +124,8 @@ private:
                 w.set(row, row > k ? sum_of_products(tile[row], v, k + 1, cols) * right.tau : T(0));
             });
             team.for_own_lanes(k + 1, cols, [&](const auto& at) {
-                subtract_outer(at, m, k + 1, rows, w, select(at.inside(), conjugate(at.load(v)), at.spread(T(0))));
+                subtract_outer(at, m, k + 1, rows, w,
+                               select(at.inside(), conjugate(at.load(v)), at.spread(T(0))));
             });
         }
         team.put(couplings().data[cols - 1], Real(0));
@@ -138,8 +140,9 @@ private:
         SPRAT_ROLLED
         for (int shift = 0; shift < 2; ++shift) {
             const bool is_left = shift == 0;
-            multiply_reflectors(team, factor(is_left), work_.vector(2 + shift), rank_ - shift, shift,
-                                is_left ? length_ : rank_, is_left ? long_vectors : rank_, work_.vector(0));
+            multiply_reflectors(team, factor(is_left), work_.vector(2 + shift), rank_ - shift,
+                                shift, is_left ? length_ : rank_, is_left ? long_vectors : rank_,
+                                work_.vector(0));
         }
     }
 
@@ -152,11 +155,12 @@ private:
         Rows shorter(factor(false));
         longer.read(team, padded(rank_), length_);
         shorter.read(team, wants_vectors ? rank_ : 0, rank_);
-        const Real largest = team.max(0, rank_, [=](const auto& at) {
-            return max(abs(at.load(d)), abs(at.load(e)));
-        });
+        const Real largest = team.max(
+            0, rank_, [=](const auto& at) { return max(abs(at.load(d)), abs(at.load(e))); });
         const Real negligible = largest * Limits<T>::epsilon;
-        const auto is_coupled = [=](const auto& at) { return abs(at.load(e)) > at.spread(negligible); };
+        const auto is_coupled = [=](const auto& at) {
+            return abs(at.load(e)) > at.spread(negligible);
+        };
         std::uint64_t coupled = team.bits(0, rank_, is_coupled);
         SPRAT_ROLLED
         for (int sweep = 0; coupled != 0; ++sweep) {
@@ -189,8 +193,8 @@ private:
         return true;
     }
 
-    /// The rotation that takes (x, y) to (length, 0). Every entry of the run is clear of zero, so x and
-    /// y are never both too small to square.
+    /// The rotation that takes (x, y) to (length, 0). Every entry of the run is clear of zero, so x
+    /// and y are never both too small to square.
     struct Turn {
         Real cosine;
         Real sine;

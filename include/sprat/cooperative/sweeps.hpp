@@ -36,7 +36,9 @@ struct Run {
     }
 
     /// The couplings before the run.
-    SPRAT_INLINE std::uint64_t others(std::uint64_t coupled) const { return coupled & below(first); }
+    SPRAT_INLINE std::uint64_t others(std::uint64_t coupled) const {
+        return coupled & below(first);
+    }
 
 private:
     SPRAT_INLINE static std::uint64_t below(int bit) { return (std::uint64_t{1} << bit) - 1; }

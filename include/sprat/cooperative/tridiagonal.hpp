@@ -40,7 +40,8 @@ SPRAT_TEAM_STEP void tridiagonalise(const Workspace<T, Team>& work, Tridiagonal<
         const auto zero = at.spread(T(0));
         at.overwrite(v, zero);
         at.overwrite(w, zero);
-        at.overwrite(column(0), select(at.is(0) || !at.is_before(size), zero, conjugate(m.get(at, 0))));
+        at.overwrite(column(0),
+                     select(at.is(0) || !at.is_before(size), zero, conjugate(m.get(at, 0))));
     });
     SPRAT_ROLLED
     for (int first = 1; first < size; ++first) {
@@ -62,26 +63,32 @@ SPRAT_TEAM_STEP void tridiagonalise(const Workspace<T, Team>& work, Tridiagonal<
         const T lead_product = product[first];
         const Real corner = real_part(next_column[first]);
         const auto [squared_length, curvature] = team.sum_pair(first, size, [&](const auto& at) {
-            return Complex(squared_magnitude(at.load(x)), math::real_product(at.load(x), at.load(product)));
+            return Complex(squared_magnitude(at.load(x)),
+                           math::real_product(at.load(x), at.load(product)));
         });
         // A ← A − vwᴴ − wvᴴ, where w = τAv − |τ|²(vᴴAv)v/2.
         const Reflector<T> h(team, lead, squared_length);
         const T of_product = h.tau * h.scale;
-        const Real of_v = squared_magnitude(of_product) * Real(-0.5) *
-                          multiply_add(h.beta, multiply_add(h.beta, corner, -2 * real_part(lead_product)), curvature);
+        const Real of_v =
+            squared_magnitude(of_product) * Real(-0.5) *
+            multiply_add(h.beta, multiply_add(h.beta, corner, -2 * real_part(lead_product)),
+                         curvature);
         const T lead_w = multiply_add(of_product, lead_product - T(h.beta * corner), T(of_v));
         team.for_own_lanes(0, m.extent(size), [&, beta = h.beta](const auto& at) {
             const auto zero = at.spread(T(0));
             const auto is_done = at.is_before(first + 1) || !at.is_before(size);
             const auto next = at.load(next_column);
-            const auto own_v = select(is_done, unit_entry<T>(at, first), at.load(x) * at.spread(h.scale));
-            const auto own_w = multiply_add(at.spread(of_product), multiply_add(at.spread(-beta), next, at.load(product)),
+            const auto own_v =
+                select(is_done, unit_entry<T>(at, first), at.load(x) * at.spread(h.scale));
+            const auto own_w = multiply_add(at.spread(of_product),
+                                            multiply_add(at.spread(-beta), next, at.load(product)),
                                             own_v * at.spread(of_v));
             at.overwrite(v, own_v);
             at.overwrite(kept[first - 1], own_v);
             at.overwrite(w, select(is_done, zero, own_w));
             at.overwrite(column(first),
-                         select(is_done, zero, multiply_add(at.spread(-conjugate(lead_w)), own_v, next - own_w)));
+                         select(is_done, zero,
+                                multiply_add(at.spread(-conjugate(lead_w)), own_v, next - own_w)));
         });
         team.put(t.diagonal.data[first], multiply_add(Real(-2), real_part(lead_w), corner));
         team.put(t.couplings.data[first - 1], h.beta);

@@ -10,7 +10,8 @@ template <class T, class Team>
 class Workspace {
     using Real = RealOf<T>;
     // Reads and writes may run up to four entries past either end of a real vector.
-    static constexpr int gap = Team::alignment > 4 * sizeof(Real) ? Team::alignment / sizeof(Real) : 4;
+    static constexpr int gap = Team::alignment > 4 * sizeof(Real) ? Team::alignment / sizeof(Real)
+                                                                  : 4;
     static constexpr int real_pitch = Team::width + gap;
     static constexpr int first_real = 7 * Line<T, Team>::scalars + gap;
     static constexpr int first_index = first_real + 7 * real_pitch;
@@ -18,8 +19,8 @@ class Workspace {
 
 public:
     /// How many tiles are always in the first piece of memory.
-    static constexpr int sure_tiles = (portable_shared_bytes / sizeof(Real) - first_tile) /
-                                      (Team::width * Tile<T, Team>::pitch);
+    static constexpr int sure_tiles =
+        (portable_shared_bytes / sizeof(Real) - first_tile) / (Team::width * Tile<T, Team>::pitch);
 
     /// For matrices of up to `size` rows and columns.
     SPRAT_INLINE static constexpr int bytes(int size, int tiles) {
@@ -36,7 +37,9 @@ public:
           near_tiles_(near_tiles) {}
 
     /// 0 to 6.
-    SPRAT_INLINE Line<T, Team> vector(int i) const { return {memory_ + i * Line<T, Team>::scalars}; }
+    SPRAT_INLINE Line<T, Team> vector(int i) const {
+        return {memory_ + i * Line<T, Team>::scalars};
+    }
     /// 0 to 6.
     SPRAT_INLINE Line<Real, Team> reals(int i) const {
         return {memory_ + first_real + i * real_pitch};

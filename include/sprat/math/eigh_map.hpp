@@ -68,7 +68,8 @@ public:
         : map_(map),
           size_(size),
           negligible_(largest * Real(4 * size * Limits<Real>::epsilon)),
-          floor_(max(literal<Real>(map.absolute_floor), largest * literal<Real>(map.relative_floor))) {}
+          floor_(max(literal<Real>(map.absolute_floor),
+                     largest * literal<Real>(map.relative_floor))) {}
 
     SPRAT_INLINE void require_domain(Real lowest, Verdict<Real>& verdict) const {
         if (map_.kind <= Kind::log)

@@ -194,7 +194,8 @@ template <class Scalar>
 SPRAT_INLINE Scalar inverse_root_power_of_two(Scalar x) {
     constexpr auto mask = Limits<Scalar>::exponent_bits;
     constexpr auto bias = mask >> 1 & mask;
-    return bit_cast<Scalar>((bias + bias / 2 - bit_cast<typename Limits<Scalar>::Bits>(x) / 2) & mask);
+    return bit_cast<Scalar>((bias + bias / 2 - bit_cast<typename Limits<Scalar>::Bits>(x) / 2) &
+                            mask);
 }
 
 /// ⌊log₂|x|⌋, for normal x.

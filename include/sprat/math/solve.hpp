@@ -9,7 +9,7 @@ namespace sprat {
 namespace math {
 
 /// Beyond this size the quick screen would reject most matrices.
-constexpr int max_quick_lu_size = 4;
+constexpr int max_quick_lu_size = 6;
 
 /// Solves without scaling, and returns where that result is within the contract.
 template <class T, int N, int Cols>

@@ -36,7 +36,8 @@ public:
 
     SPRAT_HOST_INLINE Mask is_among(std::uint64_t columns) const {
         using Integer = typename Registers<Scalar>::Integer;
-        const auto bits = (IntegerRegister<Scalar>{} + 1) << ascending(std::make_integer_sequence<int, width>{});
+        const auto bits = (IntegerRegister<Scalar>{} + 1)
+                          << ascending(std::make_integer_sequence<int, width>{});
         Mask result;
         SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r)
@@ -82,7 +83,8 @@ public:
     SPRAT_HOST_INLINE Real position() const {
         Real result;
         SPRAT_UNROLL_INNER
-        for (int r = 0; r < Depth; ++r) result.parts[r] = __builtin_convertvector(indices_[r], Register<Scalar>);
+        for (int r = 0; r < Depth; ++r)
+            result.parts[r] = __builtin_convertvector(indices_[r], Register<Scalar>);
         return result;
     }
 
@@ -145,8 +147,8 @@ public:
 
     /// Entry (order[i], j) of `to` is entry (i, order[j]) of `from`.
     template <class T>
-    SPRAT_HOST_INLINE static void permute(cooperative::Tile<T, Team> from, int size, const int* order,
-                                          cooperative::Tile<T, Team> to) {
+    SPRAT_HOST_INLINE static void permute(cooperative::Tile<T, Team> from, int size,
+                                          const int* order, cooperative::Tile<T, Team> to) {
         for (int row = 0; row < size; ++row) {
             const auto source = from[row];
             const auto target = to[order[row]];
@@ -160,7 +162,8 @@ public:
         for (int first = begin & -step; first < end; first += step) work(One(first, begin, end));
     }
 
-    /// For long loops, in which two registers share their coefficients and hide each other's latency.
+    /// For long loops, in which two registers share their coefficients and hide each other's
+    /// latency.
     template <class Work>
     SPRAT_HOST_INLINE void for_many_lanes(int begin, int end, Work work) const {
         int first = begin & -step;
@@ -206,9 +209,11 @@ public:
             const Keys keys = (register_cast<Keys>(work(at).parts[0]) | (width - 1)) ^ at.indices();
             best = larger(best, keys & at.inside().parts[0]);
         });
-        const Register<Scalar> folded = fold<step / 2>(register_cast<Register<Scalar>>(best), [&](auto a, auto b) {
-            return register_cast<Register<Scalar>>(larger(register_cast<Keys>(a), register_cast<Keys>(b)));
-        });
+        const Register<Scalar> folded =
+            fold<step / 2>(register_cast<Register<Scalar>>(best), [&](auto a, auto b) {
+                return register_cast<Register<Scalar>>(
+                    larger(register_cast<Keys>(a), register_cast<Keys>(b)));
+            });
         return static_cast<int>(~register_cast<Keys>(folded)[0] & (width - 1));
     }
 
@@ -222,7 +227,8 @@ public:
 
     template <class T>
     __attribute__((noinline)) void load(const cooperative::Stored<Scalar>& source,
-                                        cooperative::Tile<T, Team> m, cooperative::RowMap places) const {
+                                        cooperative::Tile<T, Team> m,
+                                        cooperative::RowMap places) const {
         move<true>(source, m, places);
     }
 
@@ -256,8 +262,8 @@ private:
     }
 
     template <bool IsLoad, class T>
-    SPRAT_HOST_INLINE static void move(cooperative::Stored<Scalar> stored, cooperative::Tile<T, Team> m,
-                                       cooperative::RowMap places) {
+    SPRAT_HOST_INLINE static void move(cooperative::Stored<Scalar> stored,
+                                       cooperative::Tile<T, Team> m, cooperative::RowMap places) {
         const int rows = stored.rows();
         const int cols = stored.cols();
         const EntryLayout& entries = stored.entries;
@@ -279,7 +285,8 @@ private:
                     for (int part = 0; part < (math::is_complex<T> ? 2 : 1); ++part) {
                         Scalar& theirs = first[col * col_step + part];
                         Scalar& ours = line.part(part).data[col];
-                        (IsLoad ? ours : theirs) = (IsLoad ? theirs : ours) * (part == 0 ? 1 : sign);
+                        (IsLoad ? ours : theirs) =
+                            (IsLoad ? theirs : ours) * (part == 0 ? 1 : sign);
                     }
                 }
             }

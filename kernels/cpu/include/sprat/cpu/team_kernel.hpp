@@ -9,7 +9,8 @@
 // As in lane_kernel.hpp.
 namespace sprat::cpu::baseline {
 template <cooperative::Family Kind, class T, class Parameters>
-void team_kernel(const KernelArguments& arguments, const void* parameters, std::size_t begin, std::size_t end);
+void team_kernel(const KernelArguments& arguments, const void* parameters, std::size_t begin,
+                 std::size_t end);
 }
 
 #else
@@ -21,7 +22,7 @@ namespace sprat::cpu::SPRAT_INSTRUCTION_SET {
 template <cooperative::Family Kind, class T, class Parameters>
 void team_kernel(const KernelArguments& arguments, const void* parameters, std::size_t begin,
                  std::size_t end) {
-    using Members = Team<math::RealOf<T>>;
+    using Members = Team<math::RealOf<T> >;
     using Workspace = cooperative::Workspace<T, Members>;
     alignas(Members::alignment) math::RealOf<T>
         memory[Workspace::bytes(Members::width, cooperative::max_tiles) / sizeof(math::RealOf<T>)];
@@ -29,7 +30,8 @@ void team_kernel(const KernelArguments& arguments, const void* parameters, std::
     std::memset(memory, 0, Workspace::bytes(arguments.team.size, cooperative::max_tiles));
     const Workspace work({}, memory, arguments.team.size);
     for (std::size_t item = begin; item < end; ++item)
-        cooperative::run_item<Kind>(work, arguments, item, *static_cast<const Parameters*>(parameters));
+        cooperative::run_item<Kind>(work, arguments, item,
+                                    *static_cast<const Parameters*>(parameters));
 }
 
 }  // namespace sprat::cpu::SPRAT_INSTRUCTION_SET

@@ -36,8 +36,8 @@ struct Column {
     }
 };
 
-/// For matrices of up to `Width` rows and columns. `Threads` is 8, 16 or 32 neighbouring threads of a
-/// warp, or 64 for a whole one-dimensional block of at least that many.
+/// For matrices of up to `Width` rows and columns. `Threads` is 8, 16 or 32 neighbouring threads of
+/// a warp, or 64 for a whole one-dimensional block of at least that many.
 template <int Threads, int Width = Threads>
 class Team {
 public:
@@ -168,15 +168,18 @@ public:
         for (int first = 0; first < Width; first += Threads) {
             const int i = first + rank();
             const bool vote = i >= begin && i < end && work(Column{i});
-            const std::uint64_t votes = together([=](unsigned members) { return __ballot_sync(members, vote); });
-            result |= is_block ? votes << (threadIdx.x & 32) : (votes & mask()) >> first_lane() << first;
+            const std::uint64_t votes =
+                together([=](unsigned members) { return __ballot_sync(members, vote); });
+            result |=
+                is_block ? votes << (threadIdx.x & 32) : (votes & mask()) >> first_lane() << first;
         }
         return across_warps(result, either);
     }
 
     template <class T, class Real>
     __device__ __forceinline__ void load(const cooperative::Stored<Real>& source,
-                                         cooperative::Tile<T, Team> m, cooperative::RowMap places) const {
+                                         cooperative::Tile<T, Team> m,
+                                         cooperative::RowMap places) const {
         move<true>(source, m, places);
     }
 
@@ -187,7 +190,9 @@ public:
         move<false>(target, m, places);
     }
 
-    __device__ static int rank() { return static_cast<int>(is_block ? threadIdx.x : threadIdx.x % Threads); }
+    __device__ static int rank() {
+        return static_cast<int>(is_block ? threadIdx.x : threadIdx.x % Threads);
+    }
 
 private:
     static constexpr bool is_block = Threads > 32;
@@ -198,8 +203,9 @@ private:
     __device__ static unsigned first_lane() { return threadIdx.x & (32 - warp_part); }
     __device__ static unsigned mask() { return ~0U >> (32 - warp_part) << first_lane(); }
 
-    /// Calls a warp's collective function. With a different mask for each team that takes far longer,
-    /// so whichever threads are in step call it as one. That is nearly always the whole team.
+    /// Calls a warp's collective function. With a different mask for each team that takes far
+    /// longer, so whichever threads are in step call it as one. That is nearly always the whole
+    /// team.
     template <class Collective>
     __device__ __forceinline__ static auto together(Collective collective) {
         if constexpr (warp_part == 32) {
@@ -217,9 +223,11 @@ private:
     }
 
     template <class Value>
-    __device__ __forceinline__ static Value from_partner(unsigned members, Value value, int distance) {
+    __device__ __forceinline__ static Value from_partner(unsigned members, Value value,
+                                                         int distance) {
         if constexpr (math::is_complex<Value>) {
-            return {from_partner(members, value.real, distance), from_partner(members, value.imag, distance)};
+            return {from_partner(members, value.real, distance),
+                    from_partner(members, value.imag, distance)};
         } else {
             return __shfl_xor_sync(members, value, distance);
         }
@@ -231,8 +239,9 @@ private:
     template <class Work, class Combine>
     __device__ __forceinline__ static auto own(int begin, int end, Work work, Combine combine) {
         decltype(work(Column{})) value(0);
-        for_own_lanes(begin, end,
-              [&](Column at) { value = Width == Threads ? work(at) : combine(value, work(at)); });
+        for_own_lanes(begin, end, [&](Column at) {
+            value = Width == Threads ? work(at) : combine(value, work(at));
+        });
         return value;
     }
 
@@ -276,7 +285,8 @@ private:
     /// Neighbouring threads take entries that are near each other in the user's memory.
     template <bool IsLoad, class T, class Real>
     __device__ __forceinline__ static void move(const cooperative::Stored<Real>& stored,
-                                                cooperative::Tile<T, Team> m, cooperative::RowMap places) {
+                                                cooperative::Tile<T, Team> m,
+                                                cooperative::RowMap places) {
         const EntryLayout& entries = stored.entries;
         sync();
         if (entries.packing != Packing::none) {
@@ -287,7 +297,8 @@ private:
         const int lines = by_columns ? entries.cols : entries.rows;
         const std::ptrdiff_t line_step = by_columns ? entries.col_step : entries.row_step;
         for_own_lanes(0, by_columns ? entries.rows : entries.cols, [&](Column at) {
-            Real* const first = stored.data + at.index * (by_columns ? entries.row_step : entries.col_step);
+            Real* const first =
+                stored.data + at.index * (by_columns ? entries.row_step : entries.col_step);
             const auto move_lines = [&](auto place_of) {
                 move_strided<IsLoad, T>(first, line_step, lines, stored.is_adjoint, place_of);
             };
@@ -302,8 +313,9 @@ private:
 
     /// All the loads of a batch are in flight at once.
     template <bool IsLoad, class T, class Real, class PlaceOf>
-    __device__ __forceinline__ static void move_strided(Real* stored, std::ptrdiff_t step, int count,
-                                                        bool conjugates, PlaceOf place_of) {
+    __device__ __forceinline__ static void move_strided(Real* stored, std::ptrdiff_t step,
+                                                        int count, bool conjugates,
+                                                        PlaceOf place_of) {
         constexpr int batch = IsLoad ? (Width > 16 ? 64 : 4 * Width) / sizeof(T) : 4;
 #pragma unroll 1
         for (int first = 0; first < count; first += batch, stored += batch * step) {
@@ -311,7 +323,8 @@ private:
 #pragma unroll
             for (int k = 0; k < batch; ++k) {
                 if (first + k >= count) continue;
-                values[k] = IsLoad ? *reinterpret_cast<T*>(stored + k * step) : place_of(first + k)[0];
+                values[k] =
+                    IsLoad ? *reinterpret_cast<T*>(stored + k * step) : place_of(first + k)[0];
             }
 #pragma unroll
             for (int k = 0; k < batch; ++k) {
@@ -325,8 +338,8 @@ private:
 
     template <bool IsLoad, class T, class Real>
     __device__ __noinline__ static void move_packed(cooperative::Stored<Real> stored,
-                                                       cooperative::Tile<T, Team> m,
-                                                       cooperative::RowMap places) {
+                                                    cooperative::Tile<T, Team> m,
+                                                    cooperative::RowMap places) {
 #pragma unroll 1
         for (int i = own_start(); i < stored.rows() * stored.cols(); i += Threads) {
             const int row = i / stored.cols();
@@ -339,6 +352,9 @@ private:
 
 /// The smallest team with a thread for each column.
 template <int Size>
-using TeamFor = Team<Size <= 8 ? 8 : Size <= 16 ? 16 : Size <= 32 ? 32 : 64>;
+using TeamFor = Team<Size <= 8    ? 8
+                     : Size <= 16 ? 16
+                     : Size <= 32 ? 32
+                                  : 64>;
 
 }  // namespace sprat::cuda

@@ -8,14 +8,15 @@
 
 namespace sprat::cuda {
 
-/// Device memory for the tiles that a block's shared memory lacks room for. A block holds a slot only
-/// while it runs, so one that waits for it cannot wait forever.
+/// Device memory for the tiles that a block's shared memory lacks room for. A block holds a slot
+/// only while it runs, so one that waits for it cannot wait forever.
 template <class T>
 class FarTiles {
 public:
     static constexpr int slots = 32;
-    static constexpr int bytes = (cooperative::max_tiles - cooperative::Workspace<T, Team<64>>::sure_tiles) *
-                                 64 * cooperative::Tile<T, Team<64>>::pitch * sizeof(math::RealOf<T>);
+    static constexpr int bytes =
+        (cooperative::max_tiles - cooperative::Workspace<T, Team<64>>::sure_tiles) * 64 *
+        cooperative::Tile<T, Team<64>>::pitch * sizeof(math::RealOf<T>);
 
     __device__ void* acquire() {
         while (threadIdx.x == 0 && lock().exchange(1, ::cuda::memory_order_acquire) != 0)
@@ -45,7 +46,8 @@ inline constexpr int team_block_threads = 64;
 
 /// Leaves each thread the registers for two columns and 40 more.
 template <cooperative::Family Kind, class T, class Team>
-constexpr int resident_blocks = std::clamp<int>(1024 / (Team::width * sizeof(T) / 2 + 40), 4, cooperative::iterates(Kind) ? 8 : 10);
+constexpr int resident_blocks = std::clamp<int>(1024 / (Team::width * sizeof(T) / 2 + 40), 4,
+                                                cooperative::iterates(Kind) ? 8 : 10);
 
 template <cooperative::Family Kind, class T, class Team, class Parameters>
 __global__ __launch_bounds__(team_block_threads, resident_blocks<Kind, T, Team>) void team_kernel(
@@ -64,9 +66,12 @@ __global__ __launch_bounds__(team_block_threads, resident_blocks<Kind, T, Team>)
         if (call.near_tiles < call.tiles) far = far_tiles<T>.acquire();
     }
     // The shuffle keeps the address in a register. Otherwise every loop asks the hardware for it.
-    const unsigned address = __shfl_sync(~0U, static_cast<unsigned>(__cvta_generic_to_shared(team_memory)), 0);
-    const Workspace work({}, __cvta_shared_to_generic(address + place * Workspace::bytes(call.size, call.near_tiles)),
-                         call.size, call.near_tiles, far);
+    const unsigned address =
+        __shfl_sync(~0U, static_cast<unsigned>(__cvta_generic_to_shared(team_memory)), 0);
+    const Workspace work(
+        {},
+        __cvta_shared_to_generic(address + place * Workspace::bytes(call.size, call.near_tiles)),
+        call.size, call.near_tiles, far);
     Status status = Status::ok;
     if (item < arguments.count)
         status = cooperative::run_item<Kind>(work, arguments, item, parameters);
@@ -85,8 +90,9 @@ __global__ __launch_bounds__(team_block_threads, resident_blocks<Kind, T, Team>)
 template <cooperative::Family Kind, class T, class Team, class Parameters>
 CudaKernels team_kernel_of(int size) {
     using Workspace = cooperative::Workspace<T, Team>;
-    return {reinterpret_cast<const void*>(&team_kernel<Kind, T, Team, Parameters>), nullptr, Team::threads,
-            Workspace::bytes(size, 0), Workspace::bytes(size, 1) - Workspace::bytes(size, 0)};
+    return {reinterpret_cast<const void*>(&team_kernel<Kind, T, Team, Parameters>), nullptr,
+            Team::threads, Workspace::bytes(size, 0),
+            Workspace::bytes(size, 1) - Workspace::bytes(size, 0)};
 }
 
 }  // namespace sprat::cuda
