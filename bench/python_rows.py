@@ -67,7 +67,7 @@ def gpu_libraries() -> list[Library]:
 
 
 def checked_call(
-    library: Library, name: str, function: Callable[[Any], Any], a: Any
+    library: Library, name: str, function: Callable[[Any], Any], a: np.ndarray
 ) -> Callable[[], object]:
     array = library.put(a)
     result = function(array)

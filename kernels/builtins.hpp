@@ -104,7 +104,7 @@ using Parts =
 /// Whether the GPU has no kernel of this size, since teams are quicker.
 template <class First, class... Others>
 constexpr bool leaves_gpu_to_teams(std::string_view name, Signature<First, Others...> /*unused*/) {
-    return cooperative::prefers_gpu_teams(name, First::Item::rows, First::parts == 2);
+    return First::Item::rows >= cooperative::plan_of(name).least_gpu_rows;
 }
 
 /// `index` counts within the part.

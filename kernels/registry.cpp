@@ -73,8 +73,7 @@ std::optional<std::vector<Operand>> operands_for(const Form& form,
 }
 
 bool leaves_gpu_to_teams(const Form& form, const Operation& kernel) {
-    const ItemType& type = kernel.kernel_operands[0].type;
-    return cooperative::prefers_gpu_teams(form.name, type.rows, is_complex(type.scalar));
+    return kernel.kernel_operands[0].type.rows >= cooperative::plan_of(form.name).least_gpu_rows;
 }
 
 /// The operation that `kernel` gives, if the operands fit in it.

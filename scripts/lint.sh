@@ -26,6 +26,8 @@ echo "Running clang-tidy"
 tidy() { xargs -r -P "$(nproc)" -I{} clang-tidy --quiet {} "$@"; }
 flags=(-std=c++17 -I. -Iinclude -Ikernels/cpu/include -Ikernels/cuda/include -isystem /usr/include/eigen3
     -isystem /usr/include/concurrentqueue '-DSPRAT_VERSION=""' -DSPRAT_PART=UnrolledFloat -DSPRAT_TABLE=baseline)
+flags+=(-isystem "$(python -m nanobind --include_dir)"
+    -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')")
 flags+=(-Wno-deprecated-declarations)  # libstdc++ 12 uses one of its own in std::stable_sort.
 is_built() { grep -qF "\"file\": \"$PWD/$1\"" build/compile_commands.json; }
 # One set of flags for every file: the build compiles some many times over, and some by nvcc.

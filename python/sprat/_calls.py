@@ -152,10 +152,10 @@ def _plan(
 def apply(name: str, inputs: Sequence[Array], threads: int, map: Map | None = None) -> list[Array]:
     """Returns the new state, if there is any, then the outputs, then the status."""
     # A small call's time is spent here, and plain loops are the quickest.
-    library = library_for(type(inputs[0]))
+    library = library_for(inputs[0])
     arrays, kinds, results, addresses = [], [], [], []
     for given in inputs:
-        if (other := library_for(type(given))) is not library:
+        if (other := library_for(given)) is not library:
             raise TypeError(f"{name}: the inputs mix {library.name} and {other.name} arrays")
         array = library.accept(given)
         arrays.append(array)

@@ -3,6 +3,7 @@
 import functools
 import importlib
 from collections.abc import Callable
+from types import ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,8 @@ from . import _core
 
 Array: TypeAlias = Any
 """An array of NumPy, PyTorch, CuPy or JAX."""
+DType: TypeAlias = Any
+Device: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
 
 
@@ -21,7 +24,7 @@ class Library:
     waits = False
     """Whether a GPU call must have ended before the library may use its results."""
 
-    def __init__(self, module: Any = np) -> None:
+    def __init__(self, module: ModuleType = np) -> None:
         self.module = module
 
     def accept(self, array: Array) -> Array:
@@ -33,16 +36,16 @@ class Library:
             return array
         return array.astype(array.dtype.newbyteorder("="))
 
-    def device(self, array: Array) -> object:
+    def device(self, array: Array) -> Device:
         return "cpu"
 
-    def dtype(self, name: str) -> Any:
+    def dtype(self, name: str) -> DType:
         return np.dtype(name)
 
-    def cast(self, array: Array, dtype: Any) -> Array:
+    def cast(self, array: Array, dtype: DType) -> Array:
         return array.astype(dtype, copy=False)
 
-    def allocator(self, shape: Shape, dtype: Any, device: Any) -> Callable[[], Array]:
+    def allocator(self, shape: Shape, dtype: DType, device: Device) -> Callable[[], Array]:
         """Each call of the result gives a new, dense array."""
         return functools.partial(np.empty, shape, dtype)
 
@@ -56,7 +59,7 @@ class Library:
     def address(self, array: Array) -> int:
         return _core.address_of(self.export(array))
 
-    def stream_finder(self, device: Any) -> Callable[[], int]:
+    def stream_finder(self, device: Device) -> Callable[[], int]:
         """Each call of the result gives the device's current stream."""
         return int
 
@@ -79,16 +82,16 @@ class Torch(Library):
         # DLPack would drop these two lazy flags.
         return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
 
-    def device(self, array: Array) -> object:
+    def device(self, array: Array) -> Device:
         return array.device
 
-    def dtype(self, name: str) -> Any:
+    def dtype(self, name: str) -> DType:
         return getattr(self.module, name)
 
-    def cast(self, array: Array, dtype: Any) -> Array:
+    def cast(self, array: Array, dtype: DType) -> Array:
         return array.to(dtype)
 
-    def allocator(self, shape: Shape, dtype: Any, device: Any) -> Callable[[], Array]:
+    def allocator(self, shape: Shape, dtype: DType, device: Device) -> Callable[[], Array]:
         # Quicker than `torch.empty`.
         strides = self.module.empty(shape, device="meta").stride()
         return functools.partial(
@@ -105,7 +108,7 @@ class Torch(Library):
         address: int = array.data_ptr()
         return address
 
-    def stream_finder(self, device: Any) -> Callable[[], int]:
+    def stream_finder(self, device: Device) -> Callable[[], int]:
         if device.type == "cpu":
             return super().stream_finder(device)
         if device.type != "cuda":
@@ -123,14 +126,14 @@ class CuPy(Library):
     def accept(self, array: Array) -> Array:
         return array
 
-    def device(self, array: Array) -> object:
+    def device(self, array: Array) -> Device:
         return f"cuda:{array.device.id}"
 
-    def cast(self, array: Array, dtype: Any) -> Array:
+    def cast(self, array: Array, dtype: DType) -> Array:
         with array.device:
             return super().cast(array, dtype)
 
-    def allocator(self, shape: Shape, dtype: Any, device: Any) -> Callable[[], Array]:
+    def allocator(self, shape: Shape, dtype: DType, device: Device) -> Callable[[], Array]:
         gpu = self._number(device)
 
         def allocate() -> Array:
@@ -149,7 +152,7 @@ class CuPy(Library):
     def address(self, array: Array) -> int:
         return int(array.data.ptr)
 
-    def stream_finder(self, device: Any) -> Callable[[], int]:
+    def stream_finder(self, device: Device) -> Callable[[], int]:
         gpu = self._number(device)
         return lambda: self.module.cuda.get_current_stream(gpu).ptr
 
@@ -175,13 +178,13 @@ class Jax(Library):
             raise ValueError("a JAX array is spread over several devices")
         return array
 
-    def device(self, array: Array) -> object:
+    def device(self, array: Array) -> Device:
         return next(iter(array.devices()))
 
-    def dtype(self, name: str) -> Any:
+    def dtype(self, name: str) -> DType:
         return self._jax.dtypes.canonicalize_dtype(name)
 
-    def allocator(self, shape: Shape, dtype: Any, device: Any) -> Callable[[], Array]:
+    def allocator(self, shape: Shape, dtype: DType, device: Device) -> Callable[[], Array]:
         # Sprat writes to it before anything else can see it, so it must share its memory with none.
         zeros = functools.partial(self.module.zeros, shape, dtype, device=device)
         return zeros if shape else lambda: zeros().copy()
@@ -198,9 +201,14 @@ def _made(kind: type[Library]) -> Library:
     return kind()
 
 
-@functools.cache
-def library_for(array_type: type) -> Library:
+_by_type: dict[type, Library] = {}
+
+
+def library_for(array: Array) -> Library:
     """A library is imported only once its arrays turn up."""
-    kinds = {"torch": Torch, "cupy": CuPy, "jax": Jax, "jaxlib": Jax}
-    packages = (base.__module__.partition(".")[0] for base in array_type.__mro__)
-    return _made(next((kinds[name] for name in packages if name in kinds), Library))
+    if type(array) not in _by_type:
+        kinds = {"torch": Torch, "cupy": CuPy, "jax": Jax, "jaxlib": Jax}
+        packages = (base.__module__.partition(".")[0] for base in type(array).__mro__)
+        kind = next((kinds[name] for name in packages if name in kinds), Library)
+        _by_type[type(array)] = _made(kind)
+    return _by_type[type(array)]

@@ -15,7 +15,7 @@ import numpy as np
 from . import _core
 from ._calls import Map, make_operation, type_name
 from ._core import Reply
-from ._libraries import Array, Library, Shape, library_for
+from ._libraries import Array, DType, Library, Shape, library_for
 
 # The longest that a wait keeps Ctrl-C from Python. Finding a deadlock takes 0.25 s.
 _SLICE = 0.3
@@ -79,10 +79,10 @@ class Pipeline:
         self,
         operation: str,
         *shapes: Shape,
-        dtype: Any = np.float32,
+        dtype: DType = np.float32,
         map: Map | None = None,
         callback: Callable[[Frame], object] | None = None,
-        **options: Any,
+        **options: object,
     ) -> None:
         self._dtype = np.dtype(type_name(dtype) if "torch" in str(dtype) else dtype)
         if self._dtype.name not in ("float32", "float64", "complex64", "complex128"):
@@ -107,7 +107,7 @@ class Pipeline:
 
     @property
     def backend(self) -> str:
-        """ "cpu" or "cuda"."""
+        """Either "cpu" or "cuda"."""
         return self._core.backend()
 
     @property
@@ -125,7 +125,7 @@ class Pipeline:
         captured: float | None = None,
         timeout: float | None = None,
     ) -> None:
-        """Copies a frame in. Its deadline runs from `captured`, a `time.monotonic()`, or from now."""
+        """Copies a frame in. Its deadline runs from `captured`, a `time.monotonic()`, or now."""
         start = time.monotonic() if captured is None else captured
         self._raise_failure()
         if len(inputs) != len(self._inputs):
@@ -200,7 +200,7 @@ class Pipeline:
         return self._states[name]
 
     def _on_host(self, array: Array) -> Array:
-        library = library_for(type(array))
+        library = library_for(array)
         array = library.accept(array)
         if "cpu" not in str(device := library.device(array)).lower():
             raise ValueError(f"a pipeline takes host arrays, but one is on {device}")

@@ -1,11 +1,11 @@
 """NumPy's names and conventions, for NumPy, PyTorch, CuPy and JAX arrays.
 
-Where NumPy would raise `LinAlgError` for the whole batch, the bad item alone comes back as NaN. With
-`return_status=True`, a function returns a pair: its usual result, and each item's `sprat.Status`.
+Where NumPy would raise `LinAlgError` for the whole batch, the bad item alone comes back as NaN.
+With `return_status=True`, a function returns a pair: its result, and each item's `sprat.Status`.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from . import _operations as ops
 from ._calls import Status
@@ -23,6 +23,9 @@ __all__ = [
     "svd",
     "svdvals",
 ]
+
+Result: TypeAlias = Any
+"""What NumPy returns, or that and the status."""
 
 
 class EigResult(NamedTuple):
@@ -42,7 +45,7 @@ class SlogdetResult(NamedTuple):
 
 
 def _accepted(a: Array) -> Array:
-    return library_for(type(a)).accept(a)
+    return library_for(a).accept(a)
 
 
 def _adjoint(a: Array) -> Array:
@@ -58,12 +61,12 @@ def _with_triangle(a: Array, triangle: str) -> Array:
     return a if triangle.upper() == "L" else _adjoint(a)
 
 
-def inv(a: Array, *, return_status: bool = False) -> Any:
+def inv(a: Array, *, return_status: bool = False) -> Result:
     x, status = ops.invert(a)
     return (x, status) if return_status else x
 
 
-def solve(a: Array, b: Array, *, return_status: bool = False) -> Any:
+def solve(a: Array, b: Array, *, return_status: bool = False) -> Result:
     """As in NumPy 2, `b` is a vector only if it has one dimension."""
     a, b = _accepted(a), _accepted(b)
     if 1 < b.ndim < a.ndim:
@@ -72,33 +75,33 @@ def solve(a: Array, b: Array, *, return_status: bool = False) -> Any:
     return (x, status) if return_status else x
 
 
-def cholesky(a: Array, *, upper: bool = False, return_status: bool = False) -> Any:
+def cholesky(a: Array, *, upper: bool = False, return_status: bool = False) -> Result:
     lower, status = ops.cholesky(_adjoint(a) if upper else a)
     factor = _adjoint(lower) if upper else lower
     return (factor, status) if return_status else factor
 
 
-def slogdet(a: Array, *, return_status: bool = False) -> Any:
+def slogdet(a: Array, *, return_status: bool = False) -> Result:
     """A singular item gives (0, −∞), as in NumPy."""
     sign, log_abs, status = ops.log_determinant(a)
-    where = library_for(type(status)).module.where
+    where = library_for(status).module.where
     is_singular = status == int(Status.singular)
     result = SlogdetResult(where(is_singular, 0, sign), where(is_singular, -math.inf, log_abs))
     return (result, status) if return_status else result
 
 
-def eigh(a: Array, UPLO: str = "L", *, return_status: bool = False) -> Any:
+def eigh(a: Array, UPLO: str = "L", *, return_status: bool = False) -> Result:
     values, vectors, status = ops.eigh(_with_triangle(a, UPLO))
     result = EigResult(values, vectors)
     return (result, status) if return_status else result
 
 
-def eigvalsh(a: Array, UPLO: str = "L", *, return_status: bool = False) -> Any:
+def eigvalsh(a: Array, UPLO: str = "L", *, return_status: bool = False) -> Result:
     values, status = ops.eigvalsh(_with_triangle(a, UPLO))
     return (values, status) if return_status else values
 
 
-def eig(a: Array, *, return_status: bool = False) -> Any:
+def eig(a: Array, *, return_status: bool = False) -> Result:
     """Up to 8×8. The results are complex, whatever their values."""
     values, vectors, status = ops.eig(a)
     result = EigResult(values, vectors)
@@ -107,7 +110,7 @@ def eig(a: Array, *, return_status: bool = False) -> Any:
 
 def svd(
     a: Array, full_matrices: bool = True, compute_uv: bool = True, *, return_status: bool = False
-) -> Any:
+) -> Result:
     if not compute_uv:
         return svdvals(a, return_status=return_status)
     u, values, vh, status = ops.svd_full(a) if full_matrices else ops.svd(a)
@@ -115,12 +118,12 @@ def svd(
     return (result, status) if return_status else result
 
 
-def svdvals(a: Array, *, return_status: bool = False) -> Any:
+def svdvals(a: Array, *, return_status: bool = False) -> Result:
     values, status = ops.svdvals(a)
     return (values, status) if return_status else values
 
 
-def pinv(a: Array, *, return_status: bool = False) -> Any:
+def pinv(a: Array, *, return_status: bool = False) -> Result:
     """The cut-off is max(m, n)·ε·σmax, as with NumPy's `rtol=None`."""
     x, status = ops.pseudo_invert(a)
     return (x, status) if return_status else x

@@ -19,8 +19,8 @@ def times(a, vector):
     return (a @ vector[..., None])[..., 0]
 
 
-# The inputs of each operation (Covariance, Square, Tall, and vectors like A's columns or rows), and a
-# pair of arrays that must agree.
+# The inputs of each operation (Covariance, Square, Tall, and vectors like A's columns or rows),
+# and a pair of arrays that must agree.
 CHECKS = {
     "invert": ("S", lambda a, x: (x, la.inv(a))),
     "invert_multiply": ("Cv", lambda a, b, x: (times(a, x), b)),

@@ -39,7 +39,7 @@ struct Plan {
     Family family;
     /// In its `Workspace`.
     int tiles;
-    /// On the GPU, a team beats a thread from this many real rows.
+    /// On the GPU, a team beats a thread from this many rows.
     int least_gpu_rows = 9;
 };
 
@@ -78,12 +78,6 @@ constexpr Plan plan_of(std::string_view name) {
         if (plan.name == name) return plan;
     }
     return {};
-}
-
-/// Whether the GPU has teams, not single threads, for a size that fits in a thread.
-constexpr bool prefers_gpu_teams(std::string_view name, int rows, bool is_complex) {
-    const Plan plan = plan_of(name);
-    return plan.tiles > 0 && rows >= (is_complex ? 5 : plan.least_gpu_rows);
 }
 
 }  // namespace sprat::cooperative
