@@ -25,7 +25,8 @@ clang-15 -cl-std=clc++2021 -target spir64 -Wall -Werror -Wno-pass-failed -Iinclu
 echo "Running clang-tidy"
 tidy() { xargs -r -P "$(nproc)" -I{} clang-tidy --quiet {} "$@"; }
 flags=(-std=c++17 -I. -Iinclude -Ikernels/cpu/include -Ikernels/cuda/include -isystem /usr/include/eigen3
-    -isystem /usr/include/concurrentqueue '-DSPRAT_VERSION=""' -DSPRAT_PART=UnrolledFloat -DSPRAT_TABLE=baseline)
+    -isystem /usr/include/concurrentqueue '-DSPRAT_VERSION=""'
+    -DSPRAT_PART=UnrolledFloat -DSPRAT_TYPE=Float -DSPRAT_TABLE=baseline)
 flags+=(-isystem "$(python -m nanobind --include_dir)"
     -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')")
 flags+=(-Wno-deprecated-declarations)  # libstdc++ 12 uses one of its own in std::stable_sort.

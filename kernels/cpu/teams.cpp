@@ -6,10 +6,10 @@
 namespace sprat::builtins {
 
 template <>
-TeamKernel cpu_team_kernel<SPRAT_PART, InstructionSet::SPRAT_TABLE>(Family family) {
-    return visit_family<SPRAT_PART>(family, [](auto tag) {
+TeamKernel cpu_team_kernel<SPRAT_TYPE, InstructionSet::SPRAT_TABLE>(Family family) {
+    return visit_family<SPRAT_TYPE>(family, [](auto tag) {
         using Tag = decltype(tag);
-        return &cpu::SPRAT_INSTRUCTION_SET::team_kernel<Tag::kind, SPRAT_PART,
+        return &cpu::SPRAT_INSTRUCTION_SET::team_kernel<Tag::kind, SPRAT_TYPE,
                                                         typename Tag::Parameters>;
     });
 }

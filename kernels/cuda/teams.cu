@@ -7,11 +7,11 @@
 namespace sprat::builtins {
 
 template <>
-CudaKernels cuda_team_kernels<SPRAT_PART>(Family family, int size) {
-    return visit_family<SPRAT_PART>(family, [=](auto tag) {
+CudaKernels cuda_team_kernels<SPRAT_TYPE>(Family family, int size) {
+    return visit_family<SPRAT_TYPE>(family, [=](auto tag) {
         using Tag = decltype(tag);
         const auto of = [=](auto team) {
-            return cuda::team_kernel_of<Tag::kind, SPRAT_PART, decltype(team),
+            return cuda::team_kernel_of<Tag::kind, SPRAT_TYPE, decltype(team),
                                         typename Tag::Parameters>(size);
         };
         if constexpr (Tag::kind == Family::lu) {
