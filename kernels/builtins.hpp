@@ -55,11 +55,13 @@ struct Unrolled {
 /// Unrolled on the GPU, where compact code costs more, and compact on the CPU.
 template <class Real, class Cx = Complex<Real>>
 struct Mixed {
-    using Ops = Joined<Solves<Real, 6>, Solves<Real, 8>, Derived<Real, 3>,
-                       List<ops::Invert<Real, 5>, ops::SvdFull<Real, 2>, ops::SvdFull<Real, 4>,
-                            ops::SvdFull<Real, 6>, ops::SvdFull<Real, 8, 5>, ops::SvdFull<Real, 8>,
-                            ops::NearestRotation<Real, 3>, ops::EighTransform<Real, 3>,
-                            ops::Eig<Real, 4>, ops::Invert<Cx, 3>, ops::EighTransform<Cx, 3>>>;
+    using Ops = Joined<
+        Solves<Real, 6>, Solves<Real, 8>, Derived<Real, 3>,
+        List<ops::Invert<Real, 5>, ops::InvertMultiply<Real, 5, 1>, ops::InvertMultiply<Real, 5>,
+             ops::Invert<Real, 7>, ops::InvertMultiply<Real, 7, 1>, ops::SvdFull<Real, 2>,
+             ops::SvdFull<Real, 4>, ops::SvdFull<Real, 6>, ops::SvdFull<Real, 8, 5>,
+             ops::SvdFull<Real, 8>, ops::NearestRotation<Real, 3>, ops::EighTransform<Real, 3>,
+             ops::Eig<Real, 4>, ops::Invert<Cx, 3>, ops::EighTransform<Cx, 3>>>;
 };
 
 template <class Real, class Cx = Complex<Real>>
@@ -104,7 +106,9 @@ using Parts =
 /// Whether the GPU has no kernel of this size, since teams are quicker.
 template <class First, class... Others>
 constexpr bool leaves_gpu_to_teams(std::string_view name, Signature<First, Others...> /*unused*/) {
-    return First::Item::rows >= cooperative::plan_of(name).least_gpu_rows;
+    constexpr int input_bytes = (sizeof(typename First::Item) + ... +
+                                 (Others::is_read ? sizeof(typename Others::Item) : 0));
+    return cooperative::plan_of(name).prefers_gpu_teams(First::Item::rows, input_bytes);
 }
 
 /// `index` counts within the part.

@@ -73,7 +73,10 @@ std::optional<std::vector<Operand>> operands_for(const Form& form,
 }
 
 bool leaves_gpu_to_teams(const Form& form, const Operation& kernel) {
-    return kernel.kernel_operands[0].type.rows >= cooperative::plan_of(form.name).least_gpu_rows;
+    std::size_t input_bytes = 0;
+    for (int i = 0; i < form.inputs; ++i) input_bytes += kernel.kernel_operands[i].type.bytes();
+    return cooperative::plan_of(form.name).prefers_gpu_teams(kernel.kernel_operands[0].type.rows,
+                                                             static_cast<int>(input_bytes));
 }
 
 /// The operation that `kernel` gives, if the operands fit in it.

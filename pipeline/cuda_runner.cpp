@@ -48,15 +48,23 @@ public:
               operation.has(Role::sum) ? batch::scratch_size(operation) * sizeof(double) : 0,
               stream_.get())),
           resident_memory_(allocate_zeros(Residents::bytes(operation, options), stream_.get())),
-          residents_(operation, options, resident_memory_.get()) {
+          residents_(operation, options, resident_memory_.get()),
+          mirror_(allocate_zeros(
+              operation.takes_gpu_teams() ? slot_bytes(operation, pool.capacity()) : 0,
+              stream_.get())) {
         auto* reports = reinterpret_cast<BlockReport*>(reports_.data());
         Carver as_mapped(on_gpu(pool.pages().data()));
         for (const Slot& slot : pool.slots()) {
             Slot mapped = carve_slot(as_mapped, operation, pool.capacity(), slot.number);
+            const cuda::Mirror mirror = redirect_to_mirror(mapped, pool.capacity());
             mapped.header = slot.header;
             const KernelArguments arguments = residents_.arguments(mapped, pool.capacity());
             const cuda::LaunchContext filled{static_cast<double*>(scratch_.get()),
-                                             on_gpu(reports->counts), 1, on_gpu(reports), nullptr};
+                                             on_gpu(reports->counts),
+                                             1,
+                                             on_gpu(reports),
+                                             nullptr,
+                                             mirror};
             cuda::LaunchContext filling = filled;
             filling.arrivals = mapped.arrivals;
             launches_.push_back(
@@ -126,6 +134,20 @@ public:
     }
 
 private:
+    /// Kernels run in order, so one mirror serves all slots.
+    cuda::Mirror redirect_to_mirror(Slot& slot, std::size_t capacity) const {
+        if (!operation_.takes_gpu_teams()) return {};
+        const auto mapped_status = reinterpret_cast<std::intptr_t>(slot.status);
+        Carver carver(static_cast<std::byte*>(mirror_.get()));
+        Slot copy = carve_slot(carver, operation_, capacity, slot.number);
+        slot.status = copy.status;
+        slot.operands = std::move(copy.operands);
+        cuda::Mirror mirror{mapped_status - reinterpret_cast<std::intptr_t>(slot.status)};
+        for (const Operand& operand : operation_.operands)
+            mirror.operands |= (stays(operand.role) ? 0U : 1U) << operand.place;
+        return mirror;
+    }
+
     void warm_up(const Slot& slot, std::size_t capacity) {
         SlotLaunch& launch = launches_[slot.number];
         slot.announce(0, capacity);
@@ -153,6 +175,7 @@ private:
     DeviceZeros scratch_;
     DeviceZeros resident_memory_;
     Residents residents_;
+    DeviceZeros mirror_;
     std::vector<SlotLaunch> launches_;
 };
 

@@ -17,13 +17,13 @@ std::size_t blocks(std::size_t items) {
     return (std::min(items, max_overlapped_items) + cuda::block_threads - 1) / cuda::block_threads;
 }
 
+}  // namespace
+
 std::size_t slot_bytes(const Operation& operation, std::size_t capacity) {
     Carver measure;
     carve_slot(measure, operation, capacity, 0);
     return measure.used();
 }
-
-}  // namespace
 
 Slot carve_slot(Carver& memory, const Operation& operation, std::size_t capacity, int number) {
     Slot slot;

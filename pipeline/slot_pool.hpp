@@ -76,6 +76,8 @@ private:
     std::size_t used_ = 0;
 };
 
+std::size_t slot_bytes(const Operation& operation, std::size_t capacity);
+
 class SlotPool {
 public:
     SlotPool(const Operation& operation, std::size_t capacity, int depth);

@@ -1,5 +1,6 @@
 """From a name and some arrays to a batch call."""
 
+import builtins
 import enum
 import functools
 from collections.abc import Callable, Sequence
@@ -155,7 +156,7 @@ def apply(name: str, inputs: Sequence[Array], threads: int, map: Map | None = No
     library = library_for(inputs[0])
     arrays, kinds, results, addresses = [], [], [], []
     for given in inputs:
-        if (other := library_for(given)) is not library:
+        if given is not inputs[0] and (other := library_for(given)) is not library:
             raise TypeError(f"{name}: the inputs mix {library.name} and {other.name} arrays")
         array = library.accept(given)
         arrays.append(array)
@@ -173,7 +174,7 @@ def apply(name: str, inputs: Sequence[Array], threads: int, map: Map | None = No
     # Scattered inputs are declined, and dense copies never are.
     while not operation.run(
         batch,
-        [library.export(array) for array in arrays],
+        [*builtins.map(library.export, arrays)],
         addresses,
         find_stream(),
         threads,

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import operator
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any, TypeAlias
@@ -26,6 +27,10 @@ class Library:
 
     def __init__(self, module: ModuleType = np) -> None:
         self.module = module
+        # Every call uses these on each array, so they can be a library's own compiled functions.
+        self.device: Callable[[Array], Device] = lambda _: "cpu"
+        self.export: Callable[[Array], object] = lambda array: array
+        self.address: Callable[[Array], int] = _core.address_of
 
     def accept(self, array: Array) -> Array:
         array = np.asarray(array)
@@ -35,9 +40,6 @@ class Library:
         if flags.aligned and has_whole_strides and array.dtype.isnative:
             return array
         return array.astype(array.dtype.newbyteorder("="))
-
-    def device(self, array: Array) -> Device:
-        return "cpu"
 
     def dtype(self, name: str) -> DType:
         return np.dtype(name)
@@ -53,12 +55,6 @@ class Library:
         """A new dense array, broadcast to `shape`."""
         return self.module.broadcast_to(array, shape).copy(order="C")
 
-    def export(self, array: Array) -> object:
-        return array
-
-    def address(self, array: Array) -> int:
-        return _core.address_of(self.export(array))
-
     def stream_finder(self, device: Device) -> Callable[[], int]:
         """Each call of the result gives the device's current stream."""
         return int
@@ -69,7 +65,9 @@ class Torch(Library):
 
     def __init__(self) -> None:
         super().__init__(importlib.import_module("torch"))
-        self._to_dlpack = importlib.import_module("torch.utils.dlpack").to_dlpack
+        self.device = operator.attrgetter("device")
+        self.export = importlib.import_module("torch.utils.dlpack").to_dlpack
+        self.address = self.module.Tensor.data_ptr
         self._strided = self.module.strided
 
     def accept(self, array: Array) -> Array:
@@ -82,9 +80,6 @@ class Torch(Library):
         # DLPack would drop these two lazy flags.
         return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
 
-    def device(self, array: Array) -> Device:
-        return array.device
-
     def dtype(self, name: str) -> DType:
         return getattr(self.module, name)
 
@@ -92,21 +87,18 @@ class Torch(Library):
         return array.to(dtype)
 
     def allocator(self, shape: Shape, dtype: DType, device: Device) -> Callable[[], Array]:
-        # Quicker than `torch.empty`.
-        strides = self.module.empty(shape, device="meta").stride()
-        return functools.partial(
-            self.module.empty_strided, shape, strides, dtype=dtype, device=device
-        )
+        torch = self.module
+        layout = (shape, torch.empty(shape, device="meta").stride())
+        anywhere = functools.partial(torch.empty_strided, *layout, dtype=dtype, device=device)
+        if device.type != "cuda" or torch.__version__ < "2.3":
+            return anywhere
+        # What `torch.compile` generates: half the time of `torch.empty`, on the current GPU.
+        here = functools.partial(torch._C._dynamo.guards._empty_strided_cuda, *layout, dtype)
+        current, gpu = torch._C._cuda_getDevice, device.index
+        return lambda: here() if current() == gpu else anywhere()
 
     def copy(self, array: Array, shape: Shape) -> Array:
         return array.expand(shape).clone(memory_format=self.module.contiguous_format)
-
-    def export(self, array: Array) -> object:
-        return self._to_dlpack(array)
-
-    def address(self, array: Array) -> int:
-        address: int = array.data_ptr()
-        return address
 
     def stream_finder(self, device: Device) -> Callable[[], int]:
         if device.type == "cpu":
@@ -122,12 +114,12 @@ class CuPy(Library):
 
     def __init__(self) -> None:
         super().__init__(importlib.import_module("cupy"))
+        self.device = lambda array: f"cuda:{array.data.device_id}"
+        self.export = operator.methodcaller("__dlpack__", stream=-1)
+        self.address = operator.attrgetter("data.ptr")
 
     def accept(self, array: Array) -> Array:
         return array
-
-    def device(self, array: Array) -> Device:
-        return f"cuda:{array.device.id}"
 
     def cast(self, array: Array, dtype: DType) -> Array:
         with array.device:
@@ -135,22 +127,18 @@ class CuPy(Library):
 
     def allocator(self, shape: Shape, dtype: DType, device: Device) -> Callable[[], Array]:
         gpu = self._number(device)
+        current = self.module.cuda.runtime.getDevice
+        allocate = functools.partial(self.module.ndarray, shape, dtype)
 
-        def allocate() -> Array:
+        def switch_and_allocate() -> Array:
             with self.module.cuda.Device(gpu):
-                return self.module.empty(shape, dtype)
+                return allocate()
 
-        return allocate
+        return lambda: allocate() if current() == gpu else switch_and_allocate()
 
     def copy(self, array: Array, shape: Shape) -> Array:
         with array.device:
             return super().copy(array, shape)
-
-    def export(self, array: Array) -> object:
-        return array.__dlpack__(stream=-1)
-
-    def address(self, array: Array) -> int:
-        return int(array.data.ptr)
 
     def stream_finder(self, device: Device) -> Callable[[], int]:
         gpu = self._number(device)
@@ -170,6 +158,9 @@ class Jax(Library):
     def __init__(self) -> None:
         super().__init__(importlib.import_module("jax.numpy"))
         self._jax = importlib.import_module("jax")
+        self.device = lambda array: next(iter(array.devices()))
+        self.export = lambda array: array.block_until_ready().__dlpack__()
+        self.address = lambda array: _core.address_of(self.export(array))
 
     def accept(self, array: Array) -> Array:
         if isinstance(array, self._jax.core.Tracer):
@@ -177,9 +168,6 @@ class Jax(Library):
         if len(array.devices()) > 1:
             raise ValueError("a JAX array is spread over several devices")
         return array
-
-    def device(self, array: Array) -> Device:
-        return next(iter(array.devices()))
 
     def dtype(self, name: str) -> DType:
         return self._jax.dtypes.canonicalize_dtype(name)
@@ -191,9 +179,6 @@ class Jax(Library):
 
     def copy(self, array: Array, shape: Shape) -> Array:
         return self.module.broadcast_to(array, shape).copy()
-
-    def export(self, array: Array) -> object:
-        return array.block_until_ready().__dlpack__()
 
 
 @functools.cache

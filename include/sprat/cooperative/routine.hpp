@@ -41,6 +41,12 @@ struct Plan {
     int tiles;
     /// On the GPU, a team beats a thread from this many rows.
     int least_gpu_rows = 9;
+    /// Unless the inputs take at most this many bytes, so that a warp's are all in flight at once.
+    int most_thread_bytes = 0;
+
+    constexpr bool prefers_gpu_teams(int rows, int input_bytes) const {
+        return rows >= least_gpu_rows && input_bytes > most_thread_bytes;
+    }
 };
 
 inline constexpr int max_tiles = 4;
@@ -50,8 +56,8 @@ inline constexpr int static_shared_bytes = 64;
 inline constexpr int portable_shared_bytes = (99 << 10) - static_shared_bytes;
 
 inline constexpr Plan plans[] = {
-    {"invert", Routine::invert, Family::lu, 2, 7},
-    {"invert_multiply", Routine::invert_multiply, Family::lu, 2, 5},
+    {"invert", Routine::invert, Family::lu, 2, 5, 288},
+    {"invert_multiply", Routine::invert_multiply, Family::lu, 2, 5, 288},
     {"log_determinant", Routine::log_determinant, Family::lu, 2, 5},
     {"multiply", Routine::multiply, Family::product, 3, 5},
     {"cholesky", Routine::cholesky, Family::cholesky, 2},

@@ -35,7 +35,7 @@ SPRAT_INLINE Solution<T, N> invert_carefully(const Matrix<T, N>& a) {
 template <class T, int N, int Cols>
 SPRAT_INLINE Solution<T, N> invert(const Matrix<T, N, Cols>& a) {
     static_assert(Cols == N, "invert(A) needs a square A");
-    if constexpr (N <= math::max_quick_lu_size) {
+    if constexpr (math::has_quick_lu<T, N>) {
         using math::all;
         Matrix<T, N> quick;
         const auto accepted = math::invert_quickly(a, quick);

@@ -8,8 +8,9 @@
 namespace sprat {
 namespace math {
 
-/// Beyond this size the quick screen would reject most matrices.
-constexpr int max_quick_lu_size = 6;
+/// Beyond these sizes the quick screen would reject most matrices.
+template <class T, int N>
+constexpr bool has_quick_lu = N <= (is_complex<T> ? 4 : 8);
 
 /// Solves without scaling, and returns where that result is within the contract.
 template <class T, int N, int Cols>
@@ -55,7 +56,7 @@ SPRAT_INLINE Solution<T, N, Cols> invert_multiply(const Matrix<T, N, ACols>& a,
                                                   const Matrix<T, BRows, Cols>& b) {
     static_assert(ACols == N && BRows == N,
                   "invert_multiply(A, B) needs a square A and as many rows in B");
-    if constexpr (N <= math::max_quick_lu_size) {
+    if constexpr (math::has_quick_lu<T, N>) {
         using math::all;
         Matrix<T, N, Cols> quick;
         const auto accepted = math::solve_quickly(a, b, quick);

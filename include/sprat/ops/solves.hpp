@@ -14,7 +14,7 @@ template <class Element, int N>
 struct Invert : Builtin<N> {
     static constexpr const char* builtin = "invert";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Matrix<Element, N>>>;
-    static constexpr bool has_attempt = N <= math::max_quick_lu_size;
+    static constexpr bool has_attempt = math::has_quick_lu<Element, N>;
 
     template <class T>
     SPRAT_INLINE auto attempt(const Matrix<T, N>& a, Matrix<T, N>& x) const {
@@ -32,7 +32,7 @@ struct InvertMultiply : Builtin<N> {
     static constexpr const char* builtin = "invert_multiply";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, In<Matrix<Element, N, Cols>>,
                                        Out<Matrix<Element, N, Cols>>>;
-    static constexpr bool has_attempt = N <= math::max_quick_lu_size;
+    static constexpr bool has_attempt = math::has_quick_lu<Element, N>;
 
     template <class T>
     SPRAT_INLINE auto attempt(const Matrix<T, N>& a, const Matrix<T, N, Cols>& b,

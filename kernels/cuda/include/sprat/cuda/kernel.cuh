@@ -167,7 +167,8 @@ __global__ __launch_bounds__(block_threads) void plain_kernel(
 template <class Op>
 CudaKernels kernels_of() {
     using Signature = typename Op::Signature;
-    constexpr bool is_short = !math::is_compact_code && Signature::scalars <= 36 &&
+    constexpr bool is_short = !math::is_compact_code &&
+                              (Signature::scalars <= 36 || detail::has_attempt<Op>) &&
                               decltype(transfer_for(Signature{}))::is_at_once &&
                               Signature::sum_scalars == 0 && !Signature::has_state;
     CudaKernels kernels{reinterpret_cast<const void*>(&general_kernel<Op>)};

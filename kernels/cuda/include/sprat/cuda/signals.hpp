@@ -1,6 +1,7 @@
 // How a frame's kernel and the host talk, through mapped host memory.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace sprat::cuda {
@@ -31,6 +32,14 @@ struct alignas(128) BlockArrival {
 /// An operation with sums runs in at most this many blocks, each over several tiles if need be.
 inline constexpr int max_sum_blocks = 1024;
 
+/// For a frame whose arguments point to a copy of the slot in device memory.
+struct Mirror {
+    /// The bytes from an address in the copy to the same place in the slot.
+    std::ptrdiff_t to_slot = 0;
+    /// A bit for each operand that is in the slot.
+    unsigned operands = 0;
+};
+
 /// The part of a launch that only the GPU has.
 struct LaunchContext {
     /// For sums: a counter that starts at zero, then each block's sums and its two counts.
@@ -42,6 +51,8 @@ struct LaunchContext {
     BlockReport* reports = nullptr;
     /// Null if the inputs are complete at the launch.
     BlockArrival* arrivals = nullptr;
+    /// For teams, in a frame.
+    Mirror mirror{};
 };
 
 }  // namespace sprat::cuda

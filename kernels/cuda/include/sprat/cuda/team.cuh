@@ -82,7 +82,10 @@ public:
             asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
             return x;
         } else {
-            return 1 / x;
+            T guess;
+            asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+            const T error = fma(-x, guess, 1.0);
+            return ::isnan(error) ? guess : fma(guess, fma(error, error, error), guess);
         }
     }
     __device__ static float inverse_root(float x) {

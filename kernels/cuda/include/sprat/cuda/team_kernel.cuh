@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <sprat/cooperative/run.hpp>
 #include <sprat/cuda/frame.cuh>
+#include <sprat/cuda/mirror.cuh>
 #include <sprat/cuda/team.cuh>
 
 namespace sprat::cuda {
@@ -59,8 +60,13 @@ __global__ __launch_bounds__(team_block_threads, resident_blocks<Kind, T, Team>)
     const TeamCall& call = arguments.team;
     const unsigned place = Team::threads > 32 ? 0 : threadIdx.x / Team::threads;
     const std::size_t item = std::size_t{blockIdx.x} * (blockDim.x / Team::threads) + place;
+    const auto exchange = [&](Toward way) {
+        exchange_with_slot<math::RealOf<T>>(arguments, context.mirror, blockDim.x / Team::threads,
+                                            way);
+    };
 
     await_inputs(context);
+    if (context.reports != nullptr) exchange(Toward::device);
     void* far = nullptr;
     if constexpr (may_lack_room) {
         if (call.near_tiles < call.tiles) far = far_tiles<T>.acquire();
@@ -80,6 +86,7 @@ __global__ __launch_bounds__(team_block_threads, resident_blocks<Kind, T, Team>)
     }
 
     if (context.reports == nullptr) return;
+    exchange(Toward::host);
     if (Team::rank() != 0) status = Status::ok;
     const int skipped = __syncthreads_count(status == Status::skipped);
     const int failed = __syncthreads_count(status != Status::ok) - skipped;

@@ -154,15 +154,24 @@ private:
                 (IsFetch || !(is_padding || access.entries.is_mirrored(row, col)));
             const Scalar padding = access.has_unit_padding && row == col && part == 0 ? 1 : 0;
             const std::ptrdiff_t offset = access.entries.offset(row, col) + part;
-#pragma unroll 2
-            for (int n = own_item; n < own_item + warp_threads; n += items_per_step) {
-                auto* const global = reinterpret_cast<Scalar*>(
-                    __shfl_sync(whole_warp, reinterpret_cast<std::uintptr_t>(item), n));
-                if (!has_work || n >= warp_threads || global == nullptr) continue;
-                if (IsFetch && is_padding) {
-                    scalars_[n * pitch + scalar] = padding;
-                } else {
-                    copy(scalars_ + n * pitch + scalar, global + offset);
+            // Shuffles first: with a branch between them, each would wait for the last.
+            constexpr int together = 4;
+#pragma unroll 1
+            for (int n = own_item; n < own_item + warp_threads; n += together * items_per_step) {
+                Scalar* globals[together];
+#pragma unroll
+                for (int k = 0; k < together; ++k) {
+                    globals[k] = reinterpret_cast<Scalar*>(
+                        __shfl_sync(whole_warp, reinterpret_cast<std::uintptr_t>(item),
+                                    n + k * items_per_step));
+                }
+#pragma unroll
+                for (int k = 0; k < together; ++k) {
+                    const int place = n + k * items_per_step;
+                    const bool is_due = has_work && place < warp_threads && globals[k] != nullptr;
+                    Scalar* const shared = scalars_ + place * pitch + scalar;
+                    if (IsFetch && is_due && is_padding) *shared = padding;
+                    if (is_due && !is_padding) copy(shared, globals[k] + offset);
                 }
             }
         }

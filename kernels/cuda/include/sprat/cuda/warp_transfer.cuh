@@ -13,7 +13,7 @@ class WarpTransfer {
     using Scalar = typename Signature::Scalar;
     using Values = typename Signature::template Values<Scalar>;
     // Four warps stay within the 48 KB that needs no opt-in, with room for sums.
-    static constexpr int budget = 9500;
+    static constexpr int budget = Signature::sum_scalars > 0 ? 9500 : 10000;
     static constexpr int slice_scalars = 256 / sizeof(Scalar);
 
     /// Outputs reuse the inputs' space.
