@@ -1,4 +1,4 @@
-"""`sprat demo`, `sprat-bench` and the scripts that plot their JSON."""
+"""`sprat demo`, and the script that plots its JSON."""
 
 import json
 import signal
@@ -67,23 +67,6 @@ def test_a_bad_option_is_named(program, option):
     assert option.split("=")[0] in done.stderr
 
 
-@pytest.mark.parametrize("name", ["sprat", "sprat-bench"])
-def test_help_and_version(program, name):
-    assert "Usage" in program(name, "--help").stdout
-    assert program(name, "--version").stdout.startswith(f"{name} 0.")
-
-
-def test_the_benchmark_writes_the_chosen_rows(program, tmp_path, plot):
-    row = "cpu/batch/eigh/f32/3x3/4000"
-    assert program("sprat-bench", "--rows", f"^{row}$", "--json", "bench.json").returncode == 0
-    [result] = json.loads((tmp_path / "bench.json").read_text())
-    assert result["row"] == row
-    assert min(result["sprat_us"], result["peer_us"]) > 0
-    plot("plot_bench.py", "bench.json")
-    assert (
-        program("sprat-bench", "--rows", "cpu.*/eigh/f32/9x9", "--json", "sizes.json").returncode
-        == 0
-    )
-    plot("plot_sizes.py", "sizes.json")
-    assert program("sprat-bench", "--rows", "(").returncode == 2
-    assert program("sprat-bench", "--rows", "no such row").returncode == 2
+def test_help_and_version(program):
+    assert "Usage" in program("sprat", "--help").stdout
+    assert program("sprat", "--version").stdout.startswith("sprat 0.")

@@ -2,7 +2,6 @@
 
 #include <Eigen/QR>
 #include <cstdio>
-#include <cstdlib>
 #include <map>
 
 #include "demo/support/check.hpp"
@@ -12,8 +11,6 @@ namespace sprat::test {
 
 Dense times(const Dense& a, const Dense& b) { return a.lazyProduct(b); }
 Dense diagonal(const Eigen::VectorXd& values) { return values.cast<Dense::Scalar>().asDiagonal(); }
-
-bool is_quick() { return std::getenv("SPRAT_TEST_QUICK") != nullptr; }
 
 Families::Families(ScalarType scalar, int size) : scalar_(scalar), size_(size) {
     count_ = size <= 4 ? 401 : size <= 8 ? 67 : 2 + 1500 / size / size;

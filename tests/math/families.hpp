@@ -12,9 +12,6 @@ namespace sprat::test {
 /// Real in a family of a real type.
 using Dense = Eigen::MatrixXcd;
 
-/// SPRAT_TEST_QUICK asks for fewer and smaller matrices, as an emulator needs.
-bool is_quick();
-
 class Families {
 public:
     Families(ScalarType scalar, int size);

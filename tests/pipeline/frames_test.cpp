@@ -91,6 +91,29 @@ TEST_CASE("a built-in filter keeps its state in the pipeline", "[backend]") {
     CHECK(x[1] == 0);
 }
 
+TEST_CASE("a filter in the pipeline gives the bits of a batch call, at any size", "[backend]") {
+    constexpr std::size_t count = 37;
+    for (const int size : {4, 7, 9, 33}) {
+        CAPTURE(size);
+        demo::Job actual =
+            demo::generate_job("kalman_update", ScalarType::float32, {size, 3}, count);
+        add_hard_items(actual);
+        demo::Job expected = actual;
+        targets().back().run(expected);
+        RuntimePipeline pipeline(actual.operation(), options_for_backend(count));
+        for (const int state : {0, 1})
+            REQUIRE(pipeline.upload(state, actual.operand(state)) == Reply::ok);
+        std::vector<ArrayView> inputs;
+        actual.inputs(0, count, inputs);
+        const RuntimeResult result = pipeline.process(inputs);
+        REQUIRE(result.status().size() == count);
+        std::copy_n(result.status().data(), count, actual.status().data());
+        for (const int state : {0, 1})
+            REQUIRE(pipeline.download(state, actual.operand(state)) == Reply::ok);
+        CHECK(same_results(expected, 0, actual, 0, count));
+    }
+}
+
 TEST_CASE("a transfer behind a stuck callback times out, and one from the callback is refused") {
     Gate gate;
     gate.close();

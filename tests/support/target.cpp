@@ -1,6 +1,7 @@
 #include "tests/support/target.hpp"
 
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <set>
 
@@ -12,6 +13,8 @@
 #endif
 
 namespace sprat::test {
+
+bool is_quick() { return std::getenv("SPRAT_TEST_QUICK") != nullptr; }
 
 void Target::run(demo::Job& job) const {
     if (!is_gpu_) {
@@ -86,9 +89,10 @@ std::optional<demo::Job> make_job(std::string_view operation, ScalarType scalar,
 }
 
 void for_each_kernel(std::size_t count, const std::function<void(demo::Job&)>& check) {
-    const std::vector<demo::Sizes> all_sizes{
+    std::vector<demo::Sizes> all_sizes{
         {1},       {2},       {3},       {4},       {5},       {6},       {8},        {2, 3, 1},
         {3, 2, 1}, {4, 2, 1}, {6, 3, 1}, {5, 7, 2}, {7, 4, 1}, {3, 3, 5}, {2, 2, 64}, {10, 9, 3}};
+    if (is_quick()) all_sizes = {{3}, {5, 8, 2}, {10, 9, 3}};
     for (const std::string_view operation : operation_names()) {
         for (const ScalarType scalar : scalar_types()) {
             std::set<std::string> seen;

@@ -8,6 +8,9 @@
 
 namespace sprat::test {
 
+/// SPRAT_TEST_QUICK asks for fewer and smaller matrices, as emulators and sanitizers need.
+bool is_quick();
+
 /// One way to make a batch call: an instruction set, or the GPU.
 class Target {
 public:

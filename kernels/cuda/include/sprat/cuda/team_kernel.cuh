@@ -47,8 +47,9 @@ inline constexpr int team_block_threads = 64;
 
 /// Leaves each thread the registers for two columns and 40 more.
 template <cooperative::Family Kind, class T, class Team>
-constexpr int resident_blocks = std::clamp<int>(1024 / (Team::width * sizeof(T) / 2 + 40), 4,
-                                                cooperative::iterates(Kind) ? 8 : 10);
+constexpr int resident_blocks =
+    std::clamp<int>(1024 / (Team::width * sizeof(T) / 2 + 40), 4,
+                    cooperative::iterates(Kind) || sizeof(T) > 4 ? 8 : 10);
 
 template <cooperative::Family Kind, class T, class Team, class Parameters>
 __global__ __launch_bounds__(team_block_threads, resident_blocks<Kind, T, Team>) void team_kernel(
