@@ -3,7 +3,8 @@
 #
 #   scripts/gpu_check.sh [tests] [sanitize] [bench] [latency] [python]     (default: all)
 #
-# BIN holds the programs (default build/bin, from `./run test`); OUT gets the JSON (default build).
+# BIN holds the programs (default build/bin, from `./run test` and `./run build`).
+# OUT gets the JSON (default build).
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 bin=${BIN:-build/bin}
@@ -30,7 +31,7 @@ tests() {
 
 sanitize() {
     # The tools serialise kernels and slow them down, and some tests provoke API errors.
-    local chosen="[sanitize],[#cuda_test]~[concurrent],[#custom_test][backend],[#layout_test][backend]~[every_kernel]"
+    local chosen="[sanitize],[#cuda_test]~[concurrent]~[every_kernel],[#custom_test][backend],[#layout_test][backend]~[every_kernel]"
     chosen+=",[#frames_test][backend]~[timed]~[every_kernel]"
     for tool in memcheck racecheck synccheck; do
         local checked=(compute-sanitizer --tool "$tool" --error-exitcode 1 --report-api-errors no)

@@ -67,9 +67,9 @@ template <class Work>
 void on_gpu([[maybe_unused]] int gpu, const Place& place, Work work) {
     const Cuda where{at_address<CUstream_st>(place.stream)};
 #if defined(SPRAT_WITH_CUDA)
-    int previous = cuda::current_device();
-    const std::unique_ptr<int, void (*)(int*)> restore(previous != gpu ? &previous : nullptr,
-                                                       [](int* device) { cudaSetDevice(*device); });
+    const int previous = cuda::current_device();
+    const std::unique_ptr<const int, void (*)(const int*)> restore(
+        previous != gpu ? &previous : nullptr, [](const int* device) { cudaSetDevice(*device); });
     if (previous != gpu) cuda::check(cudaSetDevice(gpu), "selecting the arrays' GPU");
     work(where);
     if (place.waits) cuda::check(cudaStreamSynchronize(where.stream), "waiting for the results");
@@ -86,7 +86,7 @@ bool run(const Operation& operation, const Shape& batch, const std::vector<Array
     if (inputs.empty() || results.empty() || inputs.size() + results.size() != operands + 1)
         throw Error("there must be an array for each operand");
     const std::size_t total =
-        std::accumulate(batch.begin(), batch.end(), std::size_t{1}, std::multiplies<>());
+        std::accumulate(batch.begin(), batch.end(), std::int64_t{1}, std::multiplies<>());
     if (total == 0) return true;
     const std::vector<Dimension> dimensions = merged_dimensions(operation, inputs, batch);
     const std::size_t count = dimensions[0].size;

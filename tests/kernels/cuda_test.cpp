@@ -31,7 +31,8 @@ TEST_CASE("warps and blocks in a user's kernel meet the contract", "[gpu]") {
     }
 }
 
-TEST_CASE("with 99 KB of shared memory a block, every result has the same bits", "[gpu]") {
+TEST_CASE("with 99 KB of shared memory a block, every result has the same bits",
+          "[gpu][every_kernel]") {
     for (const std::string_view operation : operation_names()) {
         for (const ScalarType scalar : scalar_types()) {
             CAPTURE(operation, scalar);

@@ -73,8 +73,8 @@ TEST_CASE("a matrix whose factors double at every step is still solved stably", 
 
 TEST_CASE("eigenvalues at every distance from each other keep orthogonal vectors", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
-        for (double gap = f.epsilon(); gap < 1e4 * f.epsilon() && f.size() > max_lane_size;
-             gap *= 6) {
+        for (int step = 0; step < 6 && f.size() > max_lane_size; ++step) {
+            const double gap = f.epsilon() * std::pow(6, step);
             CAPTURE(gap);
             const auto crowded = [&] {
                 Eigen::VectorXd values = Eigen::VectorXd::LinSpaced(f.size(), -1, 1);

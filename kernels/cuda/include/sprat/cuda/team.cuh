@@ -269,7 +269,7 @@ private:
     template <int Channel = 0, class Value, class Combine>
     __device__ __forceinline__ static Value across_warps(Value value, Combine combine) {
         if constexpr (is_block) {
-            Value* const of_warp = static_cast<Value*>(exchange<Channel>());
+            auto* const of_warp = static_cast<Value*>(exchange<Channel>());
             if ((threadIdx.x & ~32U) == 0) of_warp[threadIdx.x / 32] = value;
             sync();
             return combine(of_warp[0], of_warp[1]);
