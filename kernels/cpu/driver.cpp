@@ -121,14 +121,21 @@ private:
                                      : Form::staged;
     }
 
-    /// How many items to do first, so that the stores of the rest do not straddle cache lines.
+    /// How many items to do first, so that the largest stores of the rest do not straddle cache
+    /// lines.
     std::size_t head_to_align() const {
         constexpr std::size_t worthwhile = 1024;
-        const std::size_t last = operands_.size() - 1;
-        if (has_sums_ || ports_[last].form == Form::staged || task_.end - task_.begin < worthwhile)
-            return 0;
+        if (has_sums_ || task_.end - task_.begin < worthwhile) return 0;
+        std::size_t largest = operands_.size() - 1;
+        for (std::size_t i = largest; i-- > 0;) {
+            if (is_stored(operands_[i].role) &&
+                (!is_stored(operands_[largest].role) || lines(i) > lines(largest)))
+                largest = i;
+        }
+        if (ports_[largest].form == Form::staged) return 0;
         for (int head = 0; head < std::min(group, task_.kernels.attempt_tile); ++head) {
-            if (reinterpret_cast<std::uintptr_t>(address(last, task_.begin + head)) % line_bytes ==
+            if (reinterpret_cast<std::uintptr_t>(address(largest, task_.begin + head)) %
+                    line_bytes ==
                 0)
                 return head;
         }
