@@ -1,5 +1,5 @@
 # Eigen's peers take minutes to compile.
-add_executable(sprat-bench EXCLUDE_FROM_ALL cpu_rows.cpp eigen_peers.cpp lapack_peers.cpp main.cpp robotics_peers.cpp
+add_executable(sprat-bench EXCLUDE_FROM_ALL cpu_rows.cpp eigen_peers.cpp inputs.cpp lapack_peers.cpp main.cpp robotics_peers.cpp
   robotics_rows.cpp row.cpp)
 sprat_compile_operations(robotics_rows.cpp)
 sprat_configure(sprat-bench)

@@ -1,13 +1,17 @@
 #include <sprat/batch.hpp>
 
 #include "bench/eigen_peers.hpp"
+#include "bench/inputs.hpp"
 #include "bench/lapack_peers.hpp"
 #include "bench/row.hpp"
 
 namespace sprat::bench {
 namespace {
 
-template <bool IsColumnMajor>
+void keep_inputs(const demo::Job& /*job*/) {}
+
+/// Peers are checked before `ChangeInputs`, since some go wrong on hard inputs.
+template <bool IsColumnMajor, void (*ChangeInputs)(const demo::Job&) = keep_inputs>
 Measurement measure_batch(const Problem& problem) {
     demo::Job ours = problem.generate();
     const std::vector<ArrayView> operands =
@@ -24,6 +28,8 @@ Measurement measure_batch(const Problem& problem) {
         verify_peer(peer.name, theirs);
         contenders.push_back({peer.name, [=] { return time_us(run); }});
     }
+    ChangeInputs(ours);
+    ChangeInputs(theirs);
     Measurement result = race(
         [&] {
             return time_us([&] { batch::run(Cpu{}, ours.operation(), operands, ours.status()); });
@@ -46,9 +52,16 @@ std::vector<Row> cpu_rows() {
         }
         rows.push_back(make_row("cpu/column_major", {operation, ScalarType::float32, 3, 4000},
                                 measure_batch<true>));
-        for (const std::size_t count : {100, 1'000'000}) {
+        for (const std::size_t count : {1, 100, 40'000, 1'000'000}) {
             rows.push_back(make_row("cpu/batch", {operation, ScalarType::float32, 3, count},
                                     measure_batch<false>));
+        }
+        for (const int size : {3, 4, 6, 16, 48}) {
+            const Problem problem{operation, ScalarType::float32, size,
+                                  size <= max_lane_size ? 4000U : 256U};
+            rows.push_back(
+                make_row("cpu/clustered", problem, measure_batch<false, cluster_spectra>));
+            rows.push_back(make_row("cpu/failing", problem, measure_batch<false, spoil_a_tenth>));
         }
     }
     rows.push_back(

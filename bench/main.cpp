@@ -1,5 +1,6 @@
 // The `sprat-bench` program.
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <fstream>
@@ -35,6 +36,20 @@ std::vector<bench::Row> matching_rows(const std::string& pattern) {
     return rows;
 }
 
+void print_worst_first(nlohmann::ordered_json results) {
+    const auto ratio = [](const nlohmann::ordered_json& result) {
+        return result["peer_us"].get<double>() / result["sprat_us"].get<double>();
+    };
+    std::sort(results.begin(), results.end(),
+              [&](const auto& a, const auto& b) { return ratio(a) < ratio(b); });
+    for (const nlohmann::ordered_json& result : results) {
+        fmt::print("{:<52} {:>9.1f} µs {:>6.2f}× {} ({:.1f} µs)\n",
+                   result["row"].get<std::string>(), result["sprat_us"].get<double>(),
+                   ratio(result), result["peer"].get<std::string>(),
+                   result["peer_us"].get<double>());
+    }
+}
+
 int run_program(int argc, char** argv) {
     CLI::App app("Times Sprat beside its fastest peer, and checks the results of both",
                  "sprat-bench");
@@ -57,10 +72,8 @@ int run_program(int argc, char** argv) {
             fmt::print("{}\n", row.name);
             continue;
         }
+        if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "{:<52}\r", row.name);
         const auto [sprat_us, peer, peer_us] = row.measure();
-        fmt::print("{:<52} {:>9.1f} µs {:>6.2f}× {} ({:.1f} µs)\n", row.name, sprat_us,
-                   peer_us / sprat_us, peer, peer_us);
-        std::fflush(stdout);
         results.push_back(
             {{"row", row.name}, {"sprat_us", sprat_us}, {"peer", peer}, {"peer_us", peer_us}});
         if (!json_path.empty() && !(std::ofstream(json_path) << results.dump(1) << '\n'
@@ -68,6 +81,7 @@ int run_program(int argc, char** argv) {
             throw Error(json_path + ": " + std::generic_category().message(errno));
         }
     }
+    print_worst_first(std::move(results));
     return 0;
 }
 

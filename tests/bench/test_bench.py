@@ -21,6 +21,13 @@ def test_the_chosen_rows_are_written_and_plotted(program, tmp_path, plot):
     plot("plot_sizes.py", "bench.json")
 
 
+def test_rows_are_printed_worst_ratio_first(program):
+    lines = program("sprat-bench", "--rows", "cpu/(clustered|failing)/.*3x3").stdout.splitlines()
+    ratios = [float(line.split()[3].removesuffix("×")) for line in lines]
+    assert len(ratios) == 8
+    assert ratios == sorted(ratios)
+
+
 def test_a_pattern_that_is_wrong_or_matches_nothing_is_refused(program):
     assert program("sprat-bench", "--rows", "(").returncode == 2
     assert program("sprat-bench", "--rows", "no such row").returncode == 2
