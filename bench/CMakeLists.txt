@@ -1,12 +1,21 @@
 # Eigen's peers take minutes to compile.
-add_executable(sprat-bench EXCLUDE_FROM_ALL cpu_rows.cpp eigen_peers.cpp inputs.cpp lapack_peers.cpp main.cpp robotics_peers.cpp
-  robotics_rows.cpp row.cpp)
+add_executable(sprat-bench EXCLUDE_FROM_ALL cpu_race.cpp cpu_rows.cpp cpu_sweep.cpp inputs.cpp main.cpp
+  one_matrix.cpp peers/robotics.cpp robotics_rows.cpp row.cpp ../tests/support/arena.cpp)
 sprat_compile_operations(robotics_rows.cpp)
 sprat_configure(sprat-bench)
 target_link_libraries(sprat-bench PRIVATE sprat_support CLI11::CLI11 nlohmann_json::nlohmann_json
   lapacke openblas)
+
+foreach(type Double Float ComplexDouble ComplexFloat)
+  add_library(sprat_peers_${type} OBJECT EXCLUDE_FROM_ALL peers/cpu.cpp)
+  sprat_configure(sprat_peers_${type})
+  target_compile_definitions(sprat_peers_${type} PRIVATE SPRAT_TYPE=${type})
+  target_include_directories(sprat_peers_${type} PRIVATE ../include)
+  target_link_libraries(sprat_peers_${type} PRIVATE Eigen3::Eigen)
+  target_link_libraries(sprat-bench PRIVATE sprat_peers_${type})
+endforeach()
 # GCC 12 warns inside its own AVX-512 headers.
-set_source_files_properties(eigen_peers.cpp robotics_peers.cpp PROPERTIES
+set_source_files_properties(one_matrix.cpp peers/cpu.cpp peers/robotics.cpp PROPERTIES
   COMPILE_OPTIONS "-O3;-march=native;-DNDEBUG;-w")
 
 add_executable(sprat-latency latency.cpp)
@@ -14,7 +23,7 @@ sprat_configure(sprat-latency)
 target_link_libraries(sprat-latency PRIVATE sprat_support)
 
 if(SPRAT_CUDA)
-  target_sources(sprat-bench PRIVATE cuda_rows.cpp vendor_peers.cpp)
+  target_sources(sprat-bench PRIVATE cuda_rows.cpp peers/vendor.cpp)
   target_link_libraries(sprat-bench PRIVATE ${SPRAT_CUDA_RUNTIME} CUDA::cublas CUDA::cusolver)
 else()
   target_sources(sprat-bench PRIVATE cuda_absent.cpp)

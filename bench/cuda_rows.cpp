@@ -3,7 +3,7 @@
 
 #include "bench/frame_timer.hpp"
 #include "bench/replay.hpp"
-#include "bench/vendor_peers.hpp"
+#include "bench/peers/vendor.hpp"
 
 namespace sprat::bench {
 namespace {

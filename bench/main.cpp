@@ -15,7 +15,8 @@ namespace {
 
 using namespace sprat;
 
-std::vector<bench::Row> matching_rows(const std::string& pattern) {
+std::vector<bench::Row> matching_rows(const std::string& pattern,
+ const std::vector<std::string>& files) {
     std::regex expression;
     try {
         expression.assign(pattern);
@@ -25,8 +26,10 @@ std::vector<bench::Row> matching_rows(const std::string& pattern) {
     std::vector<bench::Row> rows;
     std::set<std::string> names;
     if (!cuda::has_gpu()) fmt::print(stderr, "There is no GPU, so there are no cuda rows.\n");
-    for (const auto& group :
-         {cuda::has_gpu() ? bench::cuda_rows() : rows, bench::robotics_rows(), bench::cpu_rows()}) {
+    std::vector groups{cuda::has_gpu() ? bench::cuda_rows() : rows, bench::robotics_rows(),
+                       bench::cpu_rows(), bench::cpu_sweep_rows()};
+    for (const std::string& file : files) groups.push_back(bench::cpu_file_rows(file));
+    for (const auto& group : groups) {
         std::copy_if(
             group.begin(), group.end(), std::back_inserter(rows), [&](const bench::Row& row) {
                 return std::regex_search(row.name, expression) && names.insert(row.name).second;
@@ -56,9 +59,11 @@ int run_program(int argc, char** argv) {
     app.set_version_flag("--version", "sprat-bench " SPRAT_VERSION);
     std::string pattern;
     std::string json_path;
+    std::vector<std::string> files;
     bool only_list = false;
     app.add_option("--rows", pattern, "Only the rows that match this regular expression");
     app.add_option("--json", json_path, "Also write the results to this file");
+    app.add_option("--input", files, "Add rows for the square matrices in these .npy files");
     app.add_flag("--list", only_list, "Print the rows' names and time nothing");
     try {
         app.parse(argc, argv);
@@ -67,7 +72,7 @@ int run_program(int argc, char** argv) {
     }
 
     auto results = nlohmann::ordered_json::array();
-    for (const bench::Row& row : matching_rows(pattern)) {
+    for (const bench::Row& row : matching_rows(pattern, files)) {
         if (only_list) {
             fmt::print("{}\n", row.name);
             continue;

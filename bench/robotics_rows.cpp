@@ -1,7 +1,7 @@
 // Compiled as a user's file with custom operations would be: for this machine's lanes, by nvcc.
 #include <random>
 
-#include "bench/robotics_peers.hpp"
+#include "bench/peers/robotics.hpp"
 #include "bench/row.hpp"
 #include "demo/examples/gicp_step.hpp"
 
@@ -12,7 +12,7 @@ void require_agreement(double squared_difference, double squared_size) {
     if (!(squared_difference < 1e-8 * squared_size)) throw Error("Sprat and Eigen disagree");
 }
 
-Measurement measure_kalman(const Problem& problem) {
+Measurement measure_kalman(const Problem& problem, FilterLoops::Loop eigen) {
     const demo::Job start = problem.generate();
     demo::Job ours = start;
     demo::Job theirs = start;
@@ -30,12 +30,20 @@ Measurement measure_kalman(const Problem& problem) {
         },
         {{"the same formula in an Eigen loop", [&] {
               return from_start(theirs,
-                                [&] { eigen_kalman_update(pointers.data(), problem.count); });
+                                [&] { eigen(pointers.data(), problem.count); });
           }}});
-    const auto* const our_p = static_cast<const Matrix<float, 6>*>(operands[1].data);
-    const auto* const their_p = static_cast<const Matrix<float, 6>*>(pointers[1]);
-    for (std::size_t i = 0; i < problem.count; ++i)
-        require_agreement(squared_norm(our_p[i] - their_p[i]), squared_norm(their_p[i]));
+    for (std::size_t item = 0; item < problem.count; ++item) {
+        double difference = 0;
+        double size = 0;
+        for (int i = 0; i < problem.size * problem.size; ++i) {
+            const auto entry = [&](const demo::Job& job) {
+                return demo::get_entry(job.operand(1), item, i / problem.size, i % problem.size);
+            };
+            difference += std::norm(entry(ours) - entry(theirs));
+            size += std::norm(entry(theirs));
+        }
+        require_agreement(difference, size);
+    }
     return result;
 }
 
@@ -135,9 +143,16 @@ Measurement measure_gicp_frame(const Problem& problem) {
 
 std::vector<Row> robotics_rows() {
     const Problem gicp{"gicp_sum", ScalarType::float32, 3, 16'000};
-    std::vector<Row> rows{
-        make_row("cpu/batch", {"kalman_update", ScalarType::float32, 6, 4000, 3}, measure_kalman),
-        make_row("cpu/batch", gicp, measure_gicp_batch)};
+    std::vector<Row> rows{make_row("cpu/batch", gicp, measure_gicp_batch)};
+    for (const FilterLoops& filter : eigen_filters()) {
+        const auto add = [&](const char* operation, int other, FilterLoops::Loop eigen) {
+            rows.push_back(
+                make_row("cpu/batch", {operation, filter.scalar, filter.state_size, 4000, other},
+                         [=](const Problem& problem) { return measure_kalman(problem, eigen); }));
+        };
+        add("kalman_predict", filter.state_size, filter.predict);
+        add("kalman_update", filter.measurement_size, filter.update);
+    }
     if (cuda::has_gpu()) rows.push_back(make_row("cuda/frame", gicp, measure_gicp_frame));
     return rows;
 }

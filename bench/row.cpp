@@ -100,10 +100,9 @@ void verify_sprat(const demo::Job& job, bool is_column_major) {
     }
 }
 
-void verify_peer(const std::string& name, const demo::Job& job) {
+void verify_peer(const std::string& name, const demo::Job& job, bool gives_v) {
     std::vector<ArrayView> operands = as_column_major(job.operands());
-    // Peers return a real V, and that read by rows is Vᴴ.
-    if (job.operation().operands.back().name == std::string_view("vh"))
+    if (gives_v && job.operation().operands.back().name == std::string_view("vh"))
         operands.back() = job.operands().back();
     // Closed forms lose up to half their digits.
     const double allowed = is_single(operands[0].type.scalar) ? 1e4 : 1e8;

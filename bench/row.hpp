@@ -64,10 +64,16 @@ std::vector<ArrayView> as_column_major(std::vector<ArrayView> views);
 /// Throws unless a sample of Sprat's results is within the contract.
 void verify_sprat(const demo::Job& job, bool is_column_major = false);
 /// Throws unless a sample of a peer's results is roughly right. Peers work in column-major order.
-void verify_peer(const std::string& name, const demo::Job& job);
+/// With `gives_v`, an SVD has a real V in place of Vᴴ.
+void verify_peer(const std::string& name, const demo::Job& job, bool gives_v = true);
 
+/// Batch calls against the fastest peer, however inaccurate.
 std::vector<Row> cpu_rows();
-/// Rows for the Kalman update and the GICP sum, on both back ends.
+/// Every operation, type, layout and interface, against the fastest accurate peer.
+std::vector<Row> cpu_sweep_rows();
+/// The same for the matrices in a .npy file.
+std::vector<Row> cpu_file_rows(const std::string& path);
+/// Rows for Kalman filters and the GICP sum, on both back ends.
 std::vector<Row> robotics_rows();
 std::vector<Row> cuda_rows();
 

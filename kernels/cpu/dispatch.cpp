@@ -1,6 +1,8 @@
 // Chooses the instruction set, and spreads a batch over threads and columns.
 #include "kernels/cpu/dispatch.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -85,62 +87,80 @@ ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums 
                                                              : drive_by_column<double>(task);
 }
 
-// A parallel region always has the whole team: OpenMP would allocate a new one for another size.
+// Parallel regions here avoid two things for which OpenMP runtimes allocate: a team of another size
+// than the last, and LLVM's `omp for`.
+
 ItemCounts run_shared(const Task& task, int threads) {
     const std::size_t share_items = task.operation.takes_cpu_teams() ? 2 : lane_share_items;
     const std::size_t shares = (task.end - task.begin + share_items - 1) / share_items;
     if (threads == 1 || shares <= 1) return run_part(task, task.begin, task.end);
-    const std::size_t each = (shares + threads - 1) / threads * share_items;
     std::uint64_t failed = 0;
     std::uint64_t skipped = 0;
-#pragma omp parallel for num_threads(threads) schedule(static) reduction(+ : failed, skipped)
-    for (int part = 0; part < threads; ++part) {
-        const std::size_t first = std::min(task.end, task.begin + part * each);
-        const ItemCounts counts = run_part(task, first, std::min(task.end, first + each));
+#pragma omp parallel num_threads(threads) reduction(+ : failed, skipped)
+    {
+        const auto start_of = [&](int thread) {
+            return std::min(task.end,
+                            task.begin + shares * thread / omp_get_num_threads() * share_items);
+        };
+        const int own = omp_get_thread_num();
+        const ItemCounts counts = run_part(task, start_of(own), start_of(own + 1));
         failed += counts.failed;
         skipped += counts.skipped;
     }
     return {failed, skipped};
 }
 
-/// Each thread computes one chunk of a round, and then they add theirs to the totals in turn.
+/// Each thread computes one chunk of a round, and then the caller adds them to the totals in order.
 ItemCounts run_with_sums(const Task& task, int threads) {
-    using Sums = std::array<double, max_sum_scalars>;
+    struct Chunk {
+        std::array<double, max_sum_scalars> sums;
+        ItemCounts counts;
+    };
     const DefaultFloatingPoint mode;
     const int scalars = task.operation.sum_scalars();
     const std::size_t chunks = (task.end - task.begin + sum_chunk_items - 1) / sum_chunk_items;
-    ItemCounts counts;
-    Sums totals;
-    std::fill_n(totals.begin(), scalars, 0.0);
-    const auto run_chunk = [&](std::size_t chunk, Sums& sums) {
-        const std::size_t first = task.begin + chunk * sum_chunk_items;
-        return run_part(task, first, std::min(task.end, first + sum_chunk_items), sums.data());
+    Chunk total;
+    std::fill_n(total.sums.begin(), scalars, 0.0);
+    const auto compute = [&](std::size_t index, Chunk& chunk) {
+        const std::size_t first = task.begin + index * sum_chunk_items;
+        chunk.counts =
+            run_part(task, first, std::min(task.end, first + sum_chunk_items), chunk.sums.data());
     };
-    const auto add = [&](const ItemCounts& of_chunk, const Sums& sums) {
-        const DefaultFloatingPoint of_this_thread;
-        counts += of_chunk;
-        for (int i = 0; i < scalars; ++i) totals[i] += sums[i];
+    const auto add = [&](const Chunk& chunk) {
+        total.counts += chunk.counts;
+        for (int i = 0; i < scalars; ++i) total.sums[i] += chunk.sums[i];
     };
     if (threads == 1 || chunks <= 1) {
-        Sums sums;
-        for (std::size_t chunk = 0; chunk < chunks; ++chunk) add(run_chunk(chunk, sums), sums);
+        Chunk chunk;
+        for (std::size_t index = 0; index < chunks; ++index) {
+            compute(index, chunk);
+            add(chunk);
+        }
     } else {
-#pragma omp parallel for num_threads(threads) schedule(static, 1) ordered
-        for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
-            Sums sums;
-            const ItemCounts of_chunk = run_chunk(chunk, sums);
-#pragma omp ordered
-            add(of_chunk, sums);
+        std::array<const Chunk*, max_threads> of_thread;
+#pragma omp parallel num_threads(threads)
+        {
+            const std::size_t team = omp_get_num_threads();
+            const std::size_t own = omp_get_thread_num();
+            Chunk chunk;
+            of_thread[own] = &chunk;
+            for (std::size_t round = 0; round < chunks; round += team) {
+                if (round + own < chunks) compute(round + own, chunk);
+#pragma omp barrier
+                for (std::size_t i = 0; own == 0 && i < std::min(team, chunks - round); ++i)
+                    add(*of_thread[i]);
+#pragma omp barrier
+            }
         }
     }
-    const double* next = totals.data();
+    const double* next = total.sums.data();
     for (const Operand& operand : task.operation.operands) {
         if (operand.role != Role::sum) continue;
         const std::size_t size = operand.type.bytes() / sizeof(double);
         std::copy_n(std::exchange(next, next + size), size,
                     static_cast<double*>(task.arguments.operands[operand.place].data));
     }
-    return counts;
+    return total.counts;
 }
 
 InstructionSet detect_instruction_set() {

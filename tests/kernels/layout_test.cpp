@@ -1,6 +1,7 @@
 // Every layout gives the bits of the dense one, and touches nothing between its entries.
 #include "tests/support/arena.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/target.hpp"
 
 namespace sprat::test {
 namespace {

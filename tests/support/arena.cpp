@@ -1,6 +1,7 @@
 #include "tests/support/arena.hpp"
 
 #include <cmath>
+#include <utility>
 
 namespace sprat::test {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/support/target.hpp"
+#include "demo/support/job.hpp"
 
 namespace sprat::test {
 

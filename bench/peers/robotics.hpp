@@ -1,13 +1,23 @@
-// The Kalman update and the GICP sum as Eigen loops, on row-major arrays of floats.
+// Kalman filters and the GICP sum as Eigen loops, on row-major arrays.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <sprat/item.hpp>
+#include <vector>
 
 namespace sprat::bench {
 
-/// The operands are x, P, z, H and R, for a state of 6 and a measurement of 3.
-void eigen_kalman_update(void* const* operands, std::size_t count);
+/// The loops take the operands of `kalman_predict` and `kalman_update`.
+struct FilterLoops {
+    using Loop = void (*)(void* const* operands, std::size_t count);
+
+    ScalarType scalar;
+    int state_size;
+    int measurement_size;
+    Loop predict;
+    Loop update;
+};
+
+std::vector<FilterLoops> eigen_filters();
 
 struct GicpArrays {
     const float* rotation;

@@ -1,4 +1,4 @@
-#include "bench/vendor_peers.hpp"
+#include "bench/peers/vendor.hpp"
 
 #include <sprat/error.hpp>
 

@@ -1,0 +1,43 @@
+#include "bench/cpu_race.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/peers/cpu.hpp"
+
+namespace sprat::bench {
+
+Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& problem,
+                           const demo::Job& job, Peers which) {
+    constexpr std::array by_type{cpu_peers_of<float>, cpu_peers_of<double>,
+                                 cpu_peers_of<Complex<float>>, cpu_peers_of<Complex<double>>};
+    demo::Job theirs = problem.generate();
+    std::vector<void*> pointers;
+    for (const ArrayView& view : theirs.operands()) pointers.push_back(view.data);
+    std::vector<Contender> contenders;
+    for (const CpuPeer& peer :
+         by_type.at(static_cast<std::size_t>(problem.scalar))(problem.operation, problem.size)) {
+        if (which == Peers::stable && !peer.is_stable) continue;
+        const auto run = [&, peer] { peer.run(pointers.data(), problem.count); };
+        run();
+        try {
+            verify_peer(peer.name, theirs, false);
+            contenders.push_back({peer.name, [=] { return time_us(run); }});
+        } catch (const Error& error) {
+            // Eigen 3.4's complex 3×3 `eig` is wrong at GCC 12's -O3 with AVX-512.
+            fmt::print(stderr, "In {}, {}, so it does not race.\n", problem.operation, error.what());
+        }
+    }
+    if (contenders.empty()) throw Error("no peer is right");
+    theirs.store_inputs(job, 0, 0, job.count());
+    return race(sprat, contenders);
+}
+
+Measurement race_batch(const Problem& problem, demo::Job job, Peers which) {
+    const std::vector<ArrayView> operands = job.operands();
+    const auto call = [&] { batch::run(Cpu{}, job.operation(), operands, job.status()); };
+    Measurement result = race_cpu_peers([&] { return time_us(call); }, problem, job, which);
+    verify_sprat(job);
+    return result;
+}
+
+}  // namespace sprat::bench
