@@ -18,6 +18,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # Up to 10% quicker with 32 registers, and slower with 16.
     list(APPEND avx512_flags -fschedule-insns -fsched-pressure)
+    # Compact code copies whole matrices, for which `rep movs` is slow.
+    set(compact_cpu_flags -mmemcpy-strategy=vector_loop:-1:align)
   endif()
   if(SPRAT_NATIVE)
     set(baseline_flags -march=native -mtune=generic)
@@ -49,7 +51,7 @@ foreach(part IN LISTS parts)
     set(flags -DSPRAT_PART=${part} -DSPRAT_TABLE=${name} ${${name}_flags})
     if(part MATCHES Compact OR (part MATCHES Mixed AND NOT name STREQUAL cuda) OR
        -O1 IN_LIST flags)
-      list(APPEND flags -DSPRAT_COMPACT_CODE)
+      list(APPEND flags -DSPRAT_COMPACT_CODE $<$<COMPILE_LANGUAGE:CXX>:${compact_cpu_flags}>)
     endif()
     if(CMAKE_CXX_FLAGS MATCHES -fsanitize AND NOT name STREQUAL cuda)
       list(APPEND flags -fno-sanitize=all -g0)

@@ -81,12 +81,12 @@ SPRAT_INLINE Status combined(Status a, Status b) {
 
 /// Whole tiles of items for a CPU kernel.
 ///
-/// An operand is dense, in the user's memory, or staged: in groups of 64 bytes' worth of items,
-/// with one line for each scalar of the item. A sum is a line of doubles for each scalar, to add
-/// to.
+/// An operand is dense, in the user's memory, or staged: in groups of a register's worth of
+/// items, with one line, as long as a register, for each scalar of the item. A sum is a line of
+/// doubles for each scalar, to add to.
 struct LaneBlock {
     enum class Form : std::uint8_t { staged, row_major, column_major };
-    static constexpr int line_bytes = 64;
+    static constexpr int max_line_bytes = 64;
     /// Larger operands are always staged.
     static constexpr int max_dense_scalars = 64;
 
@@ -97,6 +97,29 @@ struct LaneBlock {
     int count;
     const void* parameters;
 };
+
+/// Where the scalars of an item in the user's memory go in a staged group.
+struct StagingPlan {
+    static constexpr int run_bytes = 16;
+    struct Place {
+        std::ptrdiff_t offset;
+        int line;
+    };
+
+    const Place* places;
+    /// Each is the first of the places that make up `run_bytes` adjacent bytes.
+    const std::uint8_t* runs;
+    const std::uint8_t* singles;
+    int run_count;
+    int single_count;
+    /// In a group.
+    int lines;
+    /// Whether consecutive items are a scalar apart.
+    bool is_planar;
+};
+
+/// Moves whole groups, given the address of each item.
+using StagingKernel = void (*)(const StagingPlan&, void* const* items, int count, void* staged);
 
 /// Returns whether any item is not `ok`.
 using LaneKernel = bool (*)(const LaneBlock&);
@@ -125,8 +148,11 @@ struct CpuKernels {
     /// The items in a tile of either.
     int attempt_tile = 0;
     int compute_tile = 0;
+    int line_bytes = 0;
     /// If not, every operand is staged.
     bool takes_dense = false;
+    StagingKernel stage = nullptr;
+    StagingKernel unstage = nullptr;
     /// For teams, instead of all the above.
     TeamKernel team = nullptr;
 };

@@ -177,6 +177,12 @@ struct PlacedOperands<std::integer_sequence<int, Index...>, Operands...> {
         (visit(Placed<Index, Operands>{}), ...);
     }
 
+    /// Calls `visit` once, with all of them.
+    template <class Visitor>
+    static void with_all(Visitor&& visit) {
+        visit(Placed<Index, Operands>{}...);
+    }
+
     /// The scalars of the sums before operand `index`.
     SPRAT_INLINE static constexpr int sum_scalars_before(int index) {
         return ((Index < index && Operands::is_sum ? Operands::scalars : 0) + ...);

@@ -27,7 +27,7 @@ void blank_columns(const Task& task, std::size_t item) {
         if (task.operation.kernel_operands[i].role != Role::output) continue;
         const Access& access = task.arguments.operands[i];
         Mover<Scalar> mover;
-        mover.plan(access, task.operation.kernel_operands[i]);
+        mover.plan(access, task.operation.kernel_operands[i], task.kernels);
         for (int column = 0; column < task.arguments.columns; ++column) {
             mover.blank(static_cast<Scalar*>(access.data) +
                         static_cast<std::ptrdiff_t>(item) * access.item_step +

@@ -15,10 +15,10 @@ namespace sprat::cpu {
 namespace {
 
 constexpr int max_block = 256;
-constexpr std::size_t line_bytes = LaneBlock::line_bytes;
+constexpr std::size_t cache_line = LaneBlock::max_line_bytes;
 // Staged operands should stay in the first-level cache.
 constexpr std::size_t preferred_staging_bytes = 24 << 10;
-constexpr std::size_t max_staging_bytes = max_sum_scalars * line_bytes;
+constexpr std::size_t max_staging_bytes = max_sum_scalars * LaneBlock::max_line_bytes;
 
 using Form = LaneBlock::Form;
 
@@ -35,6 +35,8 @@ template <class Scalar>
 class Driver {
 public:
     explicit Driver(const Task& task) : task_(task), operands_(task.operation.kernel_operands) {
+        const std::size_t line_bytes = task.kernels.line_bytes;
+        const int group = static_cast<int>(line_bytes / sizeof(Scalar));
         std::size_t group_bytes = 0;
         for (std::size_t i = 0; i < operands_.size(); ++i) {
             ports_[i].form = direct_form(i);
@@ -43,7 +45,7 @@ public:
             takes_marks_ = takes_marks_ || has_sums_ || operands_[i].role == Role::state;
             may_leave_out_ = may_leave_out_ || may_lack_items(i);
         }
-        const int unit = std::max(task.kernels.attempt_tile, group);
+        const int unit = task.kernels.attempt_tile;
         block_ = std::clamp(
             static_cast<int>(preferred_staging_bytes / group_bytes) * group / unit * unit, unit,
             max_block);
@@ -79,8 +81,6 @@ public:
     }
 
 private:
-    static constexpr int group = Mover<Scalar>::group;
-
     struct Port {
         Scalar* staged;
         /// In which a whole block reaches the kernel.
@@ -133,9 +133,9 @@ private:
                 largest = i;
         }
         if (ports_[largest].form == Form::staged) return 0;
-        for (int head = 0; head < std::min(group, task_.kernels.attempt_tile); ++head) {
+        for (int head = 0; head < std::min<int>(cache_line / sizeof(Scalar), task_.kernels.attempt_tile); ++head) {
             if (reinterpret_cast<std::uintptr_t>(address(largest, task_.begin + head)) %
-                    line_bytes ==
+                    cache_line ==
                 0)
                 return head;
         }
@@ -144,7 +144,7 @@ private:
 
     const Mover<Scalar>& mover(std::size_t i) {
         Port& port = ports_[i];
-        if (!std::exchange(port.is_planned, true)) port.mover.plan(access(i), operands_[i]);
+        if (!std::exchange(port.is_planned, true)) port.mover.plan(access(i), operands_[i], task_.kernels);
         return port.mover;
     }
 
@@ -276,7 +276,7 @@ private:
     }
 
     void total_sums() const {
-        constexpr std::size_t line = line_bytes / sizeof(double);
+        const std::size_t line = task_.kernels.line_bytes / sizeof(double);
         double* total = task_.sums;
         for (std::size_t i = 0; i < operands_.size(); ++i) {
             if (operands_[i].role != Role::sum) continue;
@@ -286,10 +286,10 @@ private:
         }
     }
 
-    alignas(line_bytes) std::byte staging_[max_staging_bytes];
-    alignas(line_bytes) Status status_[max_block];
+    alignas(cache_line) std::byte staging_[max_staging_bytes];
+    alignas(cache_line) Status status_[max_block];
     Status marks_[max_block];
-    Scalar* addresses_[max_block];
+    void* addresses_[max_block];
     std::size_t queue_[2 * max_block];
     Port ports_[max_operands];
 

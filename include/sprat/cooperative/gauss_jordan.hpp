@@ -38,8 +38,7 @@ public:
                 });
                 used |= std::uint64_t{1} << pivot;
                 team.put(pivots()[k], pivot);
-                m_.copy_column(team, pivot, height, steps[k]);
-                const T inverse = team.reciprocal(steps[k].in_quad(0));
+                const T inverse = team.reciprocal(m_.copy_column(team, pivot, height, steps[k]));
                 // The pivot's column is left as it is, which is the inverse's column times −pivot.
                 team.for_own_lanes(0, size, [&](const auto& at) {
                     const auto own = m_.get(at, 0) * at.spread(inverse);

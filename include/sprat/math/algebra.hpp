@@ -200,9 +200,32 @@ SPRAT_INLINE T dot(const Matrix<T, Rows, Cols>& a, const Matrix<T, OtherRows, Ot
     return sum;
 }
 
+namespace math {
+
+/// Σ Re(conj(aᵢⱼ)·bᵢⱼ), where B is A or zero. A CPU core has no other threads to hide the latency
+/// of one long sum, so this has several.
+template <bool IsByZero, class T, int Rows, int Cols>
+SPRAT_INLINE RealOf<T> sum_in_chains(const Matrix<T, Rows, Cols>& a) {
+    constexpr int chains = 8;
+    Vector<RealOf<T>, chains> sums = zeros<RealOf<T>, chains, 1>();
+    SPRAT_UNROLL
+    for (int first = 0; first < Rows * Cols; first += chains) {
+        SPRAT_UNROLL_INNER
+        for (int i = 0; i < chains; ++i) {
+            if (first + i >= Rows * Cols) break;
+            const T entry = a[first + i];
+            sums[i] = add_real_product(entry, IsByZero ? literal<T>(0) : entry, sums[i]);
+        }
+    }
+    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
+}
+
+}  // namespace math
+
 /// Σ |aᵢⱼ|².
 template <class T, int Rows, int Cols>
 SPRAT_INLINE math::RealOf<T> squared_norm(const Matrix<T, Rows, Cols>& a) {
+    if constexpr (math::is_spilled<T, Rows * Cols>) return math::sum_in_chains<false>(a);
     math::RealOf<T> sum = math::squared_magnitude(a[0]);
     SPRAT_UNROLL
     for (int i = 1; i < Rows * Cols; ++i) sum = math::add_real_product(a[i], a[i], sum);

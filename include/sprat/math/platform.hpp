@@ -94,6 +94,10 @@ using MaskOf = typename LaneTraits<T>::Mask;
 template <class T>
 using StatusOf = typename LaneTraits<T>::Status;
 
+/// Whether a matrix of so many entries, over SIMD lanes, lives in memory and not in registers.
+template <class T, int Entries>
+constexpr bool is_spilled = sizeof(RealOf<T>) > sizeof(double) && Entries > 16;
+
 template <class Scalar>
 struct ScalarLimits;
 

@@ -11,6 +11,8 @@ SPRAT_INLINE math::MaskOf<T> is_finite(const Matrix<T, Rows, Cols>& a) {
                   "Sprat cannot detect failures under -ffast-math: compile one-matrix calls and "
                   "custom operations without it");
     // Zero times a finite number is zero; times anything else it is NaN.
+    if constexpr (math::is_spilled<T, Rows * Cols>)
+        return math::sum_in_chains<true>(a) == math::RealOf<T>(0);
     math::RealOf<T> sum(0);
     SPRAT_UNROLL
     for (int i = 0; i < Rows * Cols; ++i)
@@ -46,6 +48,9 @@ public:
     SPRAT_INLINE Matrix<Element, Rows, Cols> or_nan(Matrix<Element, Rows, Cols> result) const {
         using math::select;
         const Mask keeps = is_ok();
+        if constexpr (math::is_spilled<T, Rows * Cols>) {
+            if (all(keeps)) return result;
+        }
         SPRAT_UNROLL
         for (int i = 0; i < math::scalar_count<Matrix<Element, Rows, Cols>>; ++i) {
             auto& scalar = math::scalar_at(result, i);

@@ -16,6 +16,7 @@ CpuKernels kernels_of();
 #else
 
 #include <sprat/cpu/lanes.hpp>
+#include <sprat/cpu/staging.hpp>
 #include <sprat/cpu/transpose.hpp>
 
 namespace sprat::cpu::SPRAT_INSTRUCTION_SET {
@@ -27,7 +28,6 @@ class TileLoop {
     using Tile = Lanes<Scalar, Depth>;
     using Real = Register<Scalar>;
     static constexpr int width = register_width<Scalar>;
-    static constexpr int group = LaneBlock::line_bytes / sizeof(Scalar);
 
 public:
     static constexpr int tile = Tile::width;
@@ -71,18 +71,12 @@ public:
 private:
     template <class Operand>
     static constexpr bool may_be_dense =
-        !math::is_compact_code && Operand::scalars <= LaneBlock::max_dense_scalars &&
+        Operand::scalars <= LaneBlock::max_dense_scalars &&
         IsAttempt == detail::has_attempt<Op>;
 
-    /// The first scalar of a staged item; the others follow a line apart.
+    /// In either form, for an item that starts a register.
     template <class Operand>
-    SPRAT_HOST_INLINE static Scalar* staged(const LaneBlock& block, unsigned item) {
-        return static_cast<Scalar*>(block.operands[Operand::index]) +
-               item / group * (group * Operand::scalars) + item % group;
-    }
-
-    template <class Operand>
-    SPRAT_HOST_INLINE static Scalar* dense(const LaneBlock& block, unsigned item) {
+    SPRAT_HOST_INLINE static Scalar* address(const LaneBlock& block, unsigned item) {
         return static_cast<Scalar*>(block.operands[Operand::index]) + item * Operand::scalars;
     }
 
@@ -110,7 +104,7 @@ private:
                 Real parts[Depth][Operand::scalars];
                 SPRAT_UNROLL_INNER
                 for (int r = 0; r < Depth; ++r)
-                    transpose_items<true>(dense<Operand>(block, first + r * width), parts[r]);
+                    transpose_items<true>(address<Operand>(block, first + r * width), parts[r]);
                 return in_dense_order<Operand>(block, value,
                                                [&](Tile& scalar, int place) SPRAT_INLINE_LAMBDA {
                                                    SPRAT_UNROLL_INNER
@@ -122,10 +116,10 @@ private:
         SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r) {
             const auto* const lines =
-                reinterpret_cast<const Real*>(staged<Operand>(block, first + r * width));
+                reinterpret_cast<const Real*>(address<Operand>(block, first + r * width));
             SPRAT_UNROLL
             for (int i = 0; i < Operand::scalars; ++i)
-                math::scalar_at(value, i).parts[r] = lines[i * (group / width)];
+                math::scalar_at(value, i).parts[r] = lines[i];
         }
     }
 
@@ -143,16 +137,16 @@ private:
                                         });
                 SPRAT_UNROLL_INNER
                 for (int r = 0; r < Depth; ++r)
-                    transpose_items<false>(dense<Operand>(block, first + r * width), parts[r]);
+                    transpose_items<false>(address<Operand>(block, first + r * width), parts[r]);
                 return;
             }
         }
         SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r) {
-            auto* const lines = reinterpret_cast<Real*>(staged<Operand>(block, first + r * width));
+            auto* const lines = reinterpret_cast<Real*>(address<Operand>(block, first + r * width));
             SPRAT_UNROLL
             for (int i = 0; i < Operand::scalars; ++i)
-                lines[i * (group / width)] = math::scalar_at(value, i).parts[r];
+                lines[i] = math::scalar_at(value, i).parts[r];
         }
     }
 
@@ -174,8 +168,41 @@ private:
             const Tile terms = select(is_ok, math::scalar_at(value, i), Tile(0));
             SPRAT_UNROLL
             for (int r = 0; r < Depth; ++r)
-                lines[i * (group / width)] += register_widen<Scalar>(terms.parts[r]);
+                lines[i] += register_widen<Scalar>(terms.parts[r]);
         }
+    }
+};
+
+/// For built-in operations whose operands do not stay in registers. A staged group has the layout
+/// of a `Matrix` of lanes, so they work on it where it is.
+template <class Op, bool IsAttempt>
+struct InPlaceLoop {
+    using Scalar = typename Op::Signature::Scalar;
+    using Tile = Lanes<Scalar, 1>;
+    static constexpr int tile = Tile::width;
+
+    static bool run(const LaneBlock& block) {
+        const Op& op = *static_cast<const Op*>(block.parameters);
+        bool has_failure = false;
+        for (int first = 0; first < block.count; first += tile) {
+            const auto staged = [&](auto operand) -> auto& {
+                using Value = typename decltype(operand)::template Over<Tile>;
+                return static_cast<Value*>(block.operands[operand.index])[first / tile];
+            };
+            Verdict<Tile> verdict;
+            if constexpr (Op::Signature::has_state)
+                verdict.include(math::StatusOf<Tile>::load(block.status + first));
+            Op::Signature::with_all([&](auto... operands) SPRAT_INLINE_LAMBDA {
+                if constexpr (IsAttempt) {
+                    verdict.require(op.attempt(staged(operands)...), Status::not_converged);
+                } else {
+                    verdict.include(op(staged(operands)...));
+                }
+            });
+            verdict.status().store(block.status + first);
+            has_failure = has_failure || !all(verdict.is_ok());
+        }
+        return has_failure;
     }
 };
 
@@ -183,15 +210,19 @@ template <class Op>
 CpuKernels kernels_of() {
     // A second register hides latency, while the operands are few enough not to spill.
     constexpr bool is_small = Op::Signature::scalars <= (detail::has_attempt<Op> ? 27 : 17);
-    constexpr int depth = is_small && !math::is_compact_code && SPRAT_REGISTER_BYTES > 16 ? 2 : 1;
+    constexpr int depth = is_small && SPRAT_REGISTER_BYTES > 16 ? 2 : 1;
+    constexpr bool in_place = math::is_compact_code && detail::is_builtin<Op>;
+    using Compute = std::conditional_t<in_place, InPlaceLoop<Op, false>,
+                                       TileLoop<Op, detail::has_attempt<Op> ? 1 : depth, false>>;
+    using Stager = Staging<typename Op::Signature::Scalar>;
+    CpuKernels kernels{nullptr,       &Compute::run,        Compute::tile,
+                       Compute::tile, SPRAT_REGISTER_BYTES, !in_place, &Stager::load, &Stager::store};
     if constexpr (detail::has_attempt<Op>) {
-        using Attempt = TileLoop<Op, depth, true>;
-        using Compute = TileLoop<Op, 1, false>;
-        return {&Attempt::run, &Compute::run, Attempt::tile, Compute::tile, !math::is_compact_code};
-    } else {
-        using Compute = TileLoop<Op, depth, false>;
-        return {nullptr, &Compute::run, Compute::tile, Compute::tile, !math::is_compact_code};
+        using Attempt = std::conditional_t<in_place, InPlaceLoop<Op, true>, TileLoop<Op, depth, true>>;
+        kernels.attempt = &Attempt::run;
+        kernels.attempt_tile = Attempt::tile;
     }
+    return kernels;
 }
 
 }  // namespace sprat::cpu::SPRAT_INSTRUCTION_SET

@@ -190,6 +190,67 @@ SPRAT_HOST_INLINE void register_copy_first(Scalar* to, const Scalar* from, int c
 #endif
 }
 
+/// A register of the 16 bytes at `address(0)`, those at `address(1)`, and so on.
+template <class Scalar, class Address>
+SPRAT_HOST_INLINE Register<Scalar> register_of_pieces(Address address) {
+#if defined(SPRAT_INTRINSIC)
+    const auto piece = [&](int i) SPRAT_INLINE_LAMBDA {
+        return _mm_loadu_ps(reinterpret_cast<const float*>(address(i)));
+    };
+#endif
+#if SPRAT_REGISTER_BYTES == 64
+    __m512 result = _mm512_broadcast_f32x4(piece(0));
+    result = _mm512_mask_broadcast_f32x4(result, 0x00f0, piece(1));
+    result = _mm512_mask_broadcast_f32x4(result, 0x0f00, piece(2));
+    return register_cast<Register<Scalar>>(_mm512_mask_broadcast_f32x4(result, 0xf000, piece(3)));
+#elif SPRAT_REGISTER_BYTES == 32
+    return register_cast<Register<Scalar>>(_mm256_set_m128(piece(1), piece(0)));
+#else
+    Register<Scalar> result;
+    __builtin_memcpy(&result, address(0), sizeof result);
+    return result;
+#endif
+}
+
+/// Calls `visit(i, piece)` for each 16 bytes of a register.
+template <class Scalar, class Visit>
+SPRAT_HOST_INLINE void for_register_pieces(Register<Scalar> x, Visit visit) {
+#if SPRAT_REGISTER_BYTES == 64
+    const auto whole = register_cast<__m512>(x);
+    visit(0, _mm512_castps512_ps128(whole));
+    visit(1, _mm512_extractf32x4_ps(whole, 1));
+    visit(2, _mm512_extractf32x4_ps(whole, 2));
+    visit(3, _mm512_extractf32x4_ps(whole, 3));
+#elif SPRAT_REGISTER_BYTES == 32
+    visit(0, _mm256_castps256_ps128(register_cast<__m256>(x)));
+    visit(1, _mm256_extractf128_ps(register_cast<__m256>(x), 1));
+#else
+    visit(0, x);
+#endif
+}
+
+/// Lane i is `line[places[i]]`, where every place is below `size`. It may read up to the next even
+/// number of registers.
+template <class Scalar>
+SPRAT_HOST_INLINE Register<Scalar> register_pick(const Scalar* line, [[maybe_unused]] int size,
+                                                 IntegerRegister<Scalar> places) {
+    Register<Scalar> result{};
+#if SPRAT_REGISTER_BYTES == 64
+    const auto of_pair = [=](const Scalar* pair) SPRAT_INLINE_LAMBDA -> Register<Scalar> {
+        Register<Scalar> halves[2];
+        __builtin_memcpy(&halves[0], pair, sizeof halves[0]);
+        __builtin_memcpy(&halves[1], pair + register_width<Scalar>, sizeof halves[1]);
+        SPRAT_FOR_BOTH_TYPES(permutex2var, halves[0], register_cast<__m512i>(places), halves[1])
+    };
+    for (int first = 0; first < size; first += 2 * register_width<Scalar>)
+        result = places >= first ? of_pair(line + first) : result;
+#else
+    SPRAT_UNROLL_INNER
+    for (int i = 0; i < register_width<Scalar>; ++i) result[i] = line[places[i]];
+#endif
+    return result;
+}
+
 /// Bit i is set where lane i of a comparison's result is true.
 template <class Scalar>
 SPRAT_HOST_INLINE std::uint64_t register_bits(IntegerRegister<Scalar> mask) {

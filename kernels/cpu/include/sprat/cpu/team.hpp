@@ -149,11 +149,16 @@ public:
     template <class T>
     SPRAT_HOST_INLINE static void permute(cooperative::Tile<T, Team> from, int size,
                                           const int* order, cooperative::Tile<T, Team> to) {
-        for (int row = 0; row < size; ++row) {
-            const auto source = from[row];
-            const auto target = to[order[row]];
-            SPRAT_UNROLL_BY_FOUR
-            for (int col = 0; col < size; ++col) target.set(col, source[order[col]]);
+        for (int first = 0; first < size; first += step) {
+            IntegerRegister<Scalar> places{};
+            for (int i = 0; i < step && first + i < size; ++i) places[i] = order[first + i];
+            for (int row = 0; row < size; ++row) {
+                for (int part = 0; part < (math::is_complex<T> ? 2 : 1); ++part) {
+                    const Register<Scalar> picked =
+                        register_pick(from[row].part(part).data, size, places);
+                    __builtin_memcpy(to[order[row]].part(part).data + first, &picked, sizeof picked);
+                }
+            }
         }
     }
 
