@@ -79,6 +79,21 @@ struct Compact {
                Everything<Cx, 8>>;
 };
 
+template <class Element, int N>
+using Definite = List<ops::Cholesky<Element, N>, ops::MahalanobisSquared<Element, N>>;
+
+template <class Real, int N, int M>
+using Filter = List<ops::KalmanPredict<Real, N>, ops::KalmanUpdate<Real, N, M>>;
+
+/// Past 8×8 and for the CPU alone, where lanes are quicker than teams.
+template <class Real, class Cx = Complex<Real>>
+struct Medium {
+    using Ops = Joined<Definite<Real, 12>, Definite<Real, 16>, Definite<Real, 24>, Definite<Cx, 12>,
+                       Definite<Cx, 16>, Filter<Real, 9, 4>, Filter<Real, 12, 8>, Filter<Real, 16, 8>,
+                       List<ops::Invert<Real, 9>, ops::InvertMultiply<Real, 9>,
+                            ops::LogDeterminant<Real, 9>, ops::LogDeterminant<Real, 12>>>;
+};
+
 /// Enough to pad every size to, and some 3×3 ones.
 template <class Real>
 struct Few {
@@ -92,6 +107,7 @@ struct Few {
 using CompactFloat = Few<float>;
 using CompactDouble = Few<double>;
 using Parts = List<CompactFloat, CompactDouble>;
+using CpuParts = List<>;
 #else
 using UnrolledFloat = Unrolled<float>;
 using UnrolledDouble = Unrolled<double>;
@@ -101,6 +117,9 @@ using CompactFloat = Compact<float>;
 using CompactDouble = Compact<double>;
 using Parts =
     List<UnrolledFloat, UnrolledDouble, MixedFloat, MixedDouble, CompactFloat, CompactDouble>;
+using MediumFloat = Medium<float>;
+using MediumDouble = Medium<double>;
+using CpuParts = List<MediumFloat, MediumDouble>;
 #endif
 
 /// Whether the GPU has no kernel of this size, since teams are quicker.

@@ -3,6 +3,7 @@
 #include <sprat/describe.hpp>
 
 #include "kernels/builtins.hpp"
+#include "kernels/cpu/mover.hpp"
 #include "kernels/teams.hpp"
 
 namespace sprat::builtins {
@@ -35,34 +36,46 @@ void attach_team_kernels(Operation& operation, Family family, Teams where) {
     });
 }
 
-template <class Part, class... Ops>
+template <class... Operands>
+constexpr bool can_be_staged(Signature<Operands...> signature) {
+    return ((Operands::scalars <= cpu::max_operand_scalars) && ...) &&
+           signature.scalars <= cpu::max_kernel_scalars;
+}
+
+template <class Part, bool HasGpuKernels, class... Ops>
 void add_part(std::vector<Operation>& all, List<Ops...> /*unused*/) {
     static_assert(((sizeof(Ops) == parameter_bytes(Ops::builtin)) && ...),
                   "a kernel of one size reads the parameters of another");
+    static_assert((can_be_staged(typename Ops::Signature{}) && ...));
     const std::array names{Ops::builtin...};
     const std::array operands{detail::kernel_operands(typename Ops::Signature{})...};
     for (int index = 0; index < static_cast<int>(names.size()); ++index) {
         Operation& operation = all.emplace_back();
         operation.name = names[index];
-        operation.kernel_operands = operands[index];
+        operation.kernel_operands = operation.lane_operands = operands[index];
         attach_cpu_kernels(operation, [=](auto set) { return cpu_kernels<Part, set()>(index); });
 #if defined(SPRAT_WITH_CUDA)
-        operation.cuda = cuda_kernels<Part>(index);
+        if constexpr (HasGpuKernels) operation.cuda = cuda_kernels<Part>(index);
 #endif
     }
 }
 
-template <class... Each>
+template <bool HasGpuKernels, class... Each>
 std::vector<Operation> all_parts(List<Each...> /*unused*/) {
     std::vector<Operation> all;
-    (add_part<Each>(all, typename Each::Ops{}), ...);
+    (add_part<Each, HasGpuKernels>(all, typename Each::Ops{}), ...);
     return all;
 }
 
 }  // namespace
 
 const std::vector<Operation>& compiled() {
-    static const auto* const all = new std::vector(all_parts(Parts{}));
+    static const auto* const all = new std::vector(all_parts<true>(Parts{}));
+    return *all;
+}
+
+const std::vector<Operation>& compiled_for_cpu() {
+    static const auto* const all = new std::vector(all_parts<false>(CpuParts{}));
     return *all;
 }
 

@@ -7,6 +7,8 @@ namespace sprat::builtins {
 
 /// Every kernel of the list, in its order, as an operation without the user's operands.
 const std::vector<Operation>& compiled();
+/// Those whose sizes the GPU leaves to teams.
+const std::vector<Operation>& compiled_for_cpu();
 
 enum class Teams { on_gpu, on_both };
 

@@ -34,7 +34,7 @@ Operation detail::describe_custom(std::vector<KernelOperand> operands, const Cpu
             type.scalar = scalar_type(false, is_complex(type.scalar));
         operation.operands.push_back({names[i], operands[i].role, type, 2, static_cast<int>(i)});
     }
-    operation.kernel_operands = std::move(operands);
+    operation.kernel_operands = operation.lane_operands = std::move(operands);
     operation.cpu.fill(cpu);
     operation.cuda = cuda;
     return operation;

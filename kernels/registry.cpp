@@ -96,6 +96,7 @@ std::optional<Operation> fit(const Form& form, const std::vector<Operand>& opera
         }
         if (operand.by_column) operation.columns = operand.type.cols;
     }
+    operation.lane_operands = operation.kernel_operands;
     return operation;
 }
 
@@ -118,6 +119,26 @@ std::size_t cost(const Operation& operation) {
     std::size_t bytes = 0;
     for (const KernelOperand& operand : operation.kernel_operands) bytes += operand.type.bytes();
     return bytes * operation.columns;
+}
+
+struct Choice {
+    /// The user's; empty if no kernel is of this operation and type.
+    std::vector<Operand> operands;
+    std::optional<Operation> best;
+};
+
+Choice choose(const Form& form, const std::vector<ItemType>& inputs, const Sizes& sizes,
+              const std::vector<Operation>& kernels) {
+    Choice choice;
+    for (const Operation& kernel : kernels) {
+        const auto found = operands_for(form, inputs, sizes, kernel);
+        if (!found) continue;
+        choice.operands = *found;
+        std::optional<Operation> candidate = fit(form, *found, kernel);
+        if (candidate && (!choice.best || cost(*candidate) < cost(*choice.best)))
+            choice.best = std::move(candidate);
+    }
+    return choice;
 }
 
 [[noreturn]] void refuse(const Form& form, const std::vector<ItemType>& inputs) {
@@ -159,18 +180,16 @@ Operation find_operation(std::string_view name, const std::vector<ItemType>& inp
     const Form& form = form_of(name);
     const std::optional<Sizes> sizes = bind_sizes(form, inputs);
     if (!sizes) refuse(form, inputs);
-    std::optional<Operation> best;
-    std::vector<Operand> operands;
-    for (const Operation& kernel : builtins::compiled()) {
-        const auto found = operands_for(form, inputs, *sizes, kernel);
-        if (!found) continue;
-        operands = *found;
-        std::optional<Operation> candidate = fit(form, operands, kernel);
-        if (candidate && (!best || cost(*candidate) < cost(*best))) best = std::move(candidate);
-    }
+    auto [operands, best] = choose(form, inputs, *sizes, builtins::compiled());
     if (best && leaves_gpu_to_teams(form, *best))
         builtins::give_to_teams(*best, cooperative::plan_of(name), builtins::Teams::on_gpu);
-    if (!best && !operands.empty() && has_teams(form)) best = for_teams(form, operands);
+    if (!best && !operands.empty() && has_teams(form)) {
+        best = for_teams(form, operands);
+        if (const auto lanes = choose(form, inputs, *sizes, builtins::compiled_for_cpu()).best) {
+            best->lane_operands = lanes->lane_operands;
+            best->cpu = lanes->cpu;
+        }
+    }
     if (!best) refuse(form, inputs);
     best->name = form.name;
     const ops::MapParameters parameters{{inputs[0].rows, inputs[0].cols}};

@@ -4,7 +4,8 @@ target_sources(sprat PRIVATE
 sprat_configure_kernels(sprat)
 
 set(instruction_sets baseline)
-set(parts UnrolledDouble UnrolledFloat CompactDouble CompactFloat MixedDouble MixedFloat)
+set(parts UnrolledDouble UnrolledFloat CompactDouble CompactFloat MixedDouble MixedFloat
+  MediumDouble MediumFloat)
 if(SPRAT_FEW_KERNELS)
   set(parts CompactDouble CompactFloat)
 endif()
@@ -44,12 +45,12 @@ endfunction()
 # an hour, and the tests' custom operations and one-matrix calls instrument the same code.
 foreach(part IN LISTS parts)
   set(targets ${instruction_sets})
-  if(SPRAT_CUDA)
+  if(SPRAT_CUDA AND NOT part MATCHES Medium)
     list(PREPEND targets cuda)
   endif()
   foreach(name IN LISTS targets)
     set(flags -DSPRAT_PART=${part} -DSPRAT_TABLE=${name} ${${name}_flags})
-    if(part MATCHES Compact OR (part MATCHES Mixed AND NOT name STREQUAL cuda) OR
+    if(part MATCHES "Compact|Medium" OR (part MATCHES Mixed AND NOT name STREQUAL cuda) OR
        -O1 IN_LIST flags)
       list(APPEND flags -DSPRAT_COMPACT_CODE $<$<COMPILE_LANGUAGE:CXX>:${compact_cpu_flags}>)
     endif()

@@ -108,8 +108,8 @@ struct StagingPlan {
 
     const Place* places;
     /// Each is the first of the places that make up `run_bytes` adjacent bytes.
-    const std::uint8_t* runs;
-    const std::uint8_t* singles;
+    const std::uint16_t* runs;
+    const std::uint16_t* singles;
     int run_count;
     int single_count;
     /// In a group.

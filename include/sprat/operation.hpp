@@ -60,6 +60,8 @@ struct Operation {
     std::vector<std::byte> parameters;
 
     std::vector<KernelOperand> kernel_operands;
+    /// Those of the CPU's lanes. They differ where the GPU's teams need no padding.
+    std::vector<KernelOperand> lane_operands;
     /// Of the operands that go by column.
     int columns = 1;
     TeamCall team{};

@@ -23,11 +23,11 @@ constexpr std::size_t sum_chunk_items = 2048;
 /// Sets every column of one item's outputs to NaN.
 template <class Scalar>
 void blank_columns(const Task& task, std::size_t item) {
-    for (std::size_t i = 0; i < task.operation.kernel_operands.size(); ++i) {
-        if (task.operation.kernel_operands[i].role != Role::output) continue;
+    for (std::size_t i = 0; i < task.operation.lane_operands.size(); ++i) {
+        if (task.operation.lane_operands[i].role != Role::output) continue;
         const Access& access = task.arguments.operands[i];
         Mover<Scalar> mover;
-        mover.plan(access, task.operation.kernel_operands[i], task.kernels);
+        mover.plan(access, task.operation.lane_operands[i], task.kernels);
         for (int column = 0; column < task.arguments.columns; ++column) {
             mover.blank(static_cast<Scalar*>(access.data) +
                         static_cast<std::ptrdiff_t>(item) * access.item_step +

@@ -18,7 +18,7 @@ constexpr int max_block = 256;
 constexpr std::size_t cache_line = LaneBlock::max_line_bytes;
 // Staged operands should stay in the first-level cache.
 constexpr std::size_t preferred_staging_bytes = 24 << 10;
-constexpr std::size_t max_staging_bytes = max_sum_scalars * LaneBlock::max_line_bytes;
+constexpr std::size_t max_staging_bytes = max_kernel_scalars * LaneBlock::max_line_bytes;
 
 using Form = LaneBlock::Form;
 
@@ -34,7 +34,7 @@ struct Selection {
 template <class Scalar>
 class Driver {
 public:
-    explicit Driver(const Task& task) : task_(task), operands_(task.operation.kernel_operands) {
+    explicit Driver(const Task& task) : task_(task), operands_(task.operation.lane_operands) {
         const std::size_t line_bytes = task.kernels.line_bytes;
         const int group = static_cast<int>(line_bytes / sizeof(Scalar));
         std::size_t group_bytes = 0;
@@ -306,7 +306,7 @@ private:
 }  // namespace
 
 ItemCounts drive(const Task& task) {
-    return is_single(task.operation.kernel_operands[0].type.scalar) ? Driver<float>(task).run()
+    return is_single(task.operation.lane_operands[0].type.scalar) ? Driver<float>(task).run()
                                                                     : Driver<double>(task).run();
 }
 

@@ -4,6 +4,11 @@
 
 namespace sprat::cpu {
 
+/// What can be staged: in one operand of a lane kernel, and in all of them.
+inline constexpr int max_operand_scalars = 24 * 24;
+inline constexpr int max_kernel_scalars = 2 * max_operand_scalars;
+static_assert(2 * max_item_entries * max_operands <= max_kernel_scalars);
+
 /// Moves one operand between any layout in the user's memory and the staged one of `LaneBlock`.
 template <class Scalar>
 class Mover {
@@ -22,14 +27,12 @@ public:
     void blank(Scalar* item) const;
 
 private:
-    static constexpr int max_scalars = 2 * max_item_entries;
-
     void finish_hermitian(Scalar* staged, int count) const;
 
     // No initialisers: most movers are never planned.
-    StagingPlan::Place places_[max_scalars];  // By increasing offset, as far as the layout allows.
-    std::uint8_t runs_[max_scalars];
-    std::uint8_t singles_[max_scalars];
+    StagingPlan::Place places_[max_operand_scalars];  // By increasing offset, as far as the layout allows.
+    std::uint16_t runs_[max_operand_scalars];
+    std::uint16_t singles_[max_operand_scalars];
     StagingPlan plan_;
     int place_count_;
     int group_;  // The items in a line.

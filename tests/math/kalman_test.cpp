@@ -52,8 +52,8 @@ void check_step(const demo::Job& job, const std::function<void(std::vector<Real>
 TEST_CASE("the Kalman steps match Eigen for every size, and a failed track stays as it was",
           "[backend]") {
     const ScalarType scalar = GENERATE(ScalarType::float32, ScalarType::float64);
-    for (const int n : {1, 2, 3, 4, 5, 6, 7, 8, 15, 30, max_size}) {
-        const std::size_t count = n <= max_lane_size ? 40 : 4;
+    for (const int n : {1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 15, 30, max_size}) {
+        const std::size_t count = n <= 16 ? 40 : 4;
         CAPTURE(scalar, n);
         const auto predict = [](std::vector<Real>& v) {
             v[0] = v[2] * v[0];

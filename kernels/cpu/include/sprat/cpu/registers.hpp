@@ -175,58 +175,54 @@ SPRAT_HOST_INLINE Register<double> register_widen(Register<Scalar> x) {
     }
 }
 
-/// Copies fewer scalars than a register has, and touches no others.
+template <class Scalar, int... Lane>
+SPRAT_HOST_INLINE IntegerRegister<Scalar> lane_numbers(std::integer_sequence<int, Lane...> /*unused*/) {
+    return IntegerRegister<Scalar>{Lane...};
+}
+
+/// 0, 1, 2 and so on.
 template <class Scalar>
-SPRAT_HOST_INLINE void register_copy_first(Scalar* to, const Scalar* from, int count) {
+SPRAT_HOST_INLINE IntegerRegister<Scalar> register_lanes() {
+    return lane_numbers<Scalar>(std::make_integer_sequence<int, register_width<Scalar>>{});
+}
+
+/// Reads only the lanes before `count`, which may be any number. The others are zero.
+template <class Scalar>
+SPRAT_HOST_INLINE Register<Scalar> register_load_first(const Scalar* from, int count) {
+    Register<Scalar> result{};
+    if (count >= register_width<Scalar>) {
+        __builtin_memcpy(&result, from, sizeof result);
+    } else if (count > 0) {
 #if SPRAT_REGISTER_BYTES == 64
-    const auto mask = static_cast<__mmask16>((1U << (count * sizeof(Scalar) / 4)) - 1);
-    _mm512_mask_storeu_epi32(to, mask, _mm512_maskz_loadu_epi32(mask, from));
+        SPRAT_FOR_BOTH_TYPES(maskz_loadu, (1U << count) - 1, from)
+#elif SPRAT_REGISTER_BYTES == 32
+        SPRAT_FOR_BOTH_TYPES(maskload, from, register_cast<__m256i>(register_lanes<Scalar>() < count))
 #else
-    SPRAT_UNROLL_INNER
-    for (int piece = register_width<Scalar> / 2; piece > 0; piece /= 2) {
-        const int done = count & -(2 * piece);
-        if ((count & piece) != 0) __builtin_memcpy(to + done, from + done, piece * sizeof(Scalar));
+        SPRAT_UNROLL_INNER
+        for (int i = 0; i < register_width<Scalar> - 1; ++i) result[i] = i < count ? from[i] : 0;
+#endif
     }
-#endif
-}
-
-/// A register of the 16 bytes at `address(0)`, those at `address(1)`, and so on.
-template <class Scalar, class Address>
-SPRAT_HOST_INLINE Register<Scalar> register_of_pieces(Address address) {
-#if defined(SPRAT_INTRINSIC)
-    const auto piece = [&](int i) SPRAT_INLINE_LAMBDA {
-        return _mm_loadu_ps(reinterpret_cast<const float*>(address(i)));
-    };
-#endif
-#if SPRAT_REGISTER_BYTES == 64
-    __m512 result = _mm512_broadcast_f32x4(piece(0));
-    result = _mm512_mask_broadcast_f32x4(result, 0x00f0, piece(1));
-    result = _mm512_mask_broadcast_f32x4(result, 0x0f00, piece(2));
-    return register_cast<Register<Scalar>>(_mm512_mask_broadcast_f32x4(result, 0xf000, piece(3)));
-#elif SPRAT_REGISTER_BYTES == 32
-    return register_cast<Register<Scalar>>(_mm256_set_m128(piece(1), piece(0)));
-#else
-    Register<Scalar> result;
-    __builtin_memcpy(&result, address(0), sizeof result);
     return result;
-#endif
 }
 
-/// Calls `visit(i, piece)` for each 16 bytes of a register.
-template <class Scalar, class Visit>
-SPRAT_HOST_INLINE void for_register_pieces(Register<Scalar> x, Visit visit) {
+/// Writes only the lanes before `count`, which may be any number.
+template <class Scalar>
+SPRAT_HOST_INLINE void register_store_first(Scalar* to, Register<Scalar> x, int count) {
+    if (count >= register_width<Scalar>) {
+        __builtin_memcpy(to, &x, sizeof x);
+    } else if (count > 0) {
 #if SPRAT_REGISTER_BYTES == 64
-    const auto whole = register_cast<__m512>(x);
-    visit(0, _mm512_castps512_ps128(whole));
-    visit(1, _mm512_extractf32x4_ps(whole, 1));
-    visit(2, _mm512_extractf32x4_ps(whole, 2));
-    visit(3, _mm512_extractf32x4_ps(whole, 3));
-#elif SPRAT_REGISTER_BYTES == 32
-    visit(0, _mm256_castps256_ps128(register_cast<__m256>(x)));
-    visit(1, _mm256_extractf128_ps(register_cast<__m256>(x), 1));
+        SPRAT_FOR_BOTH_TYPES(mask_storeu, to, (1U << count) - 1, x)
 #else
-    visit(0, x);
+        // AVX2's masked store is very slow on AMD processors.
+        const auto* const from = reinterpret_cast<const Scalar*>(&x);
+        SPRAT_UNROLL_INNER
+        for (int piece = register_width<Scalar> / 2; piece > 0; piece /= 2) {
+            const int done = count & -(2 * piece);
+            if ((count & piece) != 0) __builtin_memcpy(to + done, from + done, piece * sizeof(Scalar));
+        }
 #endif
+    }
 }
 
 /// Lane i is `line[places[i]]`, where every place is below `size`. It may read up to the next even

@@ -1,8 +1,8 @@
-// Between items anywhere in memory and the staged form of `LaneBlock`. A run of 16 adjacent bytes
-// from each item becomes whole lines by a small transpose; other scalars move one by one.
+// Between items anywhere in memory and the staged form of `LaneBlock`. Adjacent scalars move in
+// runs, and the rest one by one.
 #pragma once
 
-#include <sprat/cpu/registers.hpp>
+#include <sprat/cpu/runs.hpp>
 #include <sprat/kernel_arguments.hpp>
 
 namespace sprat::cpu::SPRAT_INSTRUCTION_SET {
@@ -11,7 +11,8 @@ template <class Scalar>
 class Staging {
     using Real = Register<Scalar>;
     static constexpr int width = register_width<Scalar>;
-    static constexpr int run = StagingPlan::run_bytes / sizeof(Scalar);
+    static constexpr int run = Runs<Scalar>::length;
+    static_assert(run * sizeof(Scalar) == StagingPlan::run_bytes);
 
 public:
     static void load(const StagingPlan& shared_plan, void* const* addresses, int count,
@@ -24,13 +25,7 @@ public:
             for (int r = 0; r < plan.run_count; ++r) {
                 const StagingPlan::Place* const place = plan.places + plan.runs[r];
                 Real rows[run];
-                SPRAT_UNROLL_INNER
-                for (int i = 0; i < run; ++i) {
-                    rows[i] = register_of_pieces<Scalar>([&](int piece) SPRAT_INLINE_LAMBDA {
-                        return items[piece * run + i] + place->offset;
-                    });
-                }
-                transpose(rows);
+                Runs<Scalar>::load([&](int lane) SPRAT_INLINE_LAMBDA { return items[lane] + place->offset; }, rows);
                 SPRAT_UNROLL_INNER
                 for (int i = 0; i < run; ++i) lines[place[i].line] = rows[i];
             }
@@ -73,14 +68,10 @@ private:
             Real rows[run];
             SPRAT_UNROLL_INNER
             for (int i = 0; i < run; ++i) rows[i] = lines[place[i].line];
-            transpose(rows);
-            SPRAT_UNROLL_INNER
-            for (int i = 0; i < run; ++i) {
-                for_register_pieces<Scalar>(rows[i], [&](int piece, auto bytes) SPRAT_INLINE_LAMBDA {
-                    if (Scalar* const item = items[piece * run + i]; IsWhole || item != nullptr)
-                        __builtin_memcpy(item + offset, &bytes, sizeof bytes);
-                });
-            }
+            Runs<Scalar>::store(rows, [&](int lane, const auto& bytes) SPRAT_INLINE_LAMBDA {
+                if (IsWhole || items[lane] != nullptr)
+                    __builtin_memcpy(items[lane] + offset, &bytes, sizeof bytes);
+            });
         }
         const bool is_planar = IsWhole && plan.is_planar && are_adjacent(items);
         for (int s = 0; s < plan.single_count; ++s) {
@@ -102,36 +93,6 @@ private:
             if (items[i] != items[i - 1] + 1) return false;
         }
         return true;
-    }
-
-    /// Within each piece, interleaves the low or high halves of two registers, `Unit` lanes at a
-    /// time.
-    template <int Unit, bool IsHigh>
-    struct Zip {
-        static constexpr int source(int lane) {
-            const int unit = lane % run / Unit;
-            return lane / run * run + (IsHigh ? run / 2 : 0) + unit / 2 * Unit + lane % Unit +
-                   unit % 2 * width;
-        }
-    };
-
-    template <int Unit>
-    SPRAT_HOST_INLINE static void zip(Real a, Real b, Real& low, Real& high) {
-        low = shuffle<Scalar, Zip<Unit, false>>(a, b);
-        high = shuffle<Scalar, Zip<Unit, true>>(a, b);
-    }
-
-    /// Within each piece.
-    SPRAT_HOST_INLINE static void transpose(Real (&rows)[run]) {
-        if constexpr (run == 2) {
-            zip<1>(rows[0], rows[1], rows[0], rows[1]);
-        } else {
-            Real pairs[run];
-            zip<1>(rows[0], rows[1], pairs[0], pairs[1]);
-            zip<1>(rows[2], rows[3], pairs[2], pairs[3]);
-            zip<2>(pairs[0], pairs[2], rows[0], rows[1]);
-            zip<2>(pairs[1], pairs[3], rows[2], rows[3]);
-        }
     }
 };
 

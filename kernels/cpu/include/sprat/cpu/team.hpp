@@ -3,6 +3,7 @@
 
 #include <sprat/cooperative/tile.hpp>
 #include <sprat/cpu/lanes.hpp>
+#include <sprat/cpu/tile_transfer.hpp>
 
 namespace sprat::cpu::SPRAT_INSTRUCTION_SET {
 
@@ -16,7 +17,7 @@ public:
     SPRAT_HOST_INLINE Columns(int first, int begin, int end) : first_(first) {
         SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r) {
-            indices_[r] = ascending(std::make_integer_sequence<int, width>{}) + (first + r * width);
+            indices_[r] = register_lanes<Scalar>() + (first + r * width);
             inside_.parts[r] = (indices_[r] >= begin) & (indices_[r] < end);
         }
     }
@@ -37,7 +38,7 @@ public:
     SPRAT_HOST_INLINE Mask is_among(std::uint64_t columns) const {
         using Integer = typename Registers<Scalar>::Integer;
         const auto bits = (IntegerRegister<Scalar>{} + 1)
-                          << ascending(std::make_integer_sequence<int, width>{});
+                          << register_lanes<Scalar>();
         Mask result;
         SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r)
@@ -98,11 +99,6 @@ private:
 
     SPRAT_HOST_INLINE static Unaligned* at(Scalar* address) {
         return reinterpret_cast<Unaligned*>(address);
-    }
-    template <int... Lane>
-    SPRAT_HOST_INLINE static IntegerRegister<Scalar> ascending(
-        std::integer_sequence<int, Lane...> /*unused*/) {
-        return IntegerRegister<Scalar>{Lane...};
     }
 
     int first_;
@@ -234,14 +230,14 @@ public:
     __attribute__((noinline)) void load(const cooperative::Stored<Scalar>& source,
                                         cooperative::Tile<T, Team> m,
                                         cooperative::RowMap places) const {
-        move<true>(source, m, places);
+        TileTransfer<true, T, Team>(source, m, places).run();
     }
 
     template <class T>
     __attribute__((noinline)) void store(cooperative::Tile<T, Team> m,
                                          const cooperative::Stored<Scalar>& target,
                                          cooperative::RowMap places) const {
-        move<false>(target, m, places);
+        TileTransfer<false, T, Team>(target, m, places).run();
     }
 
 private:
@@ -264,45 +260,6 @@ private:
             total = combine(total, select(at.inside(), work(at), Real(0)).parts[0]);
         });
         return fold<step / 2>(total, combine)[0];
-    }
-
-    template <bool IsLoad, class T>
-    SPRAT_HOST_INLINE static void move(cooperative::Stored<Scalar> stored,
-                                       cooperative::Tile<T, Team> m, cooperative::RowMap places) {
-        const int rows = stored.rows();
-        const int cols = stored.cols();
-        const EntryLayout& entries = stored.entries;
-        const std::ptrdiff_t row_step = stored.is_adjoint ? entries.col_step : entries.row_step;
-        const std::ptrdiff_t col_step = stored.is_adjoint ? entries.row_step : entries.col_step;
-        const Scalar sign = stored.is_adjoint ? -1 : 1;
-        for (int row = 0; row < rows; ++row) {
-            const auto line = m[places[row]];
-            Scalar* const first = stored.data + row * row_step;
-            if (entries.packing != Packing::none) {
-                for (int col = 0; col < cols; ++col) {
-                    if (IsLoad) line.set(col, stored.template get<T>(row, col));
-                    if (!IsLoad) stored.set(row, col, line[col]);
-                }
-            } else if (!math::is_complex<T> && col_step == 1) {
-                copy_scalars(IsLoad ? line.data : first, IsLoad ? first : line.data, cols);
-            } else {
-                for (int col = 0; col < cols; ++col) {
-                    for (int part = 0; part < (math::is_complex<T> ? 2 : 1); ++part) {
-                        Scalar& theirs = first[col * col_step + part];
-                        Scalar& ours = line.part(part).data[col];
-                        (IsLoad ? ours : theirs) =
-                            (IsLoad ? theirs : ours) * (part == 0 ? 1 : sign);
-                    }
-                }
-            }
-        }
-    }
-
-    SPRAT_HOST_INLINE static void copy_scalars(Scalar* to, const Scalar* from, int count) {
-        int done = 0;
-        for (; done + step <= count; done += step)
-            __builtin_memcpy(to + done, from + done, sizeof(Register<Scalar>));
-        if (done < count) register_copy_first(to + done, from + done, count - done);
     }
 };
 
