@@ -63,11 +63,8 @@ public:
     }
     SPRAT_INLINE static int height(int size) { return size; }
 
-    /// Returns its first entry.
-    SPRAT_INLINE T copy_column(const Team& team, int col, int size, Line<T, Team> line) const {
-        const T first = tile_[0][col];
+    SPRAT_INLINE void copy_column(const Team& team, int col, int size, Line<T, Team> line) const {
         team.once([&] { for_all_rows(size, [&](int row) { line.set(row, tile_[row][col]); }); });
-        return first;
     }
 
     template <class At>
@@ -180,12 +177,11 @@ public:
         return size < least_height ? least_height : (size + height_step - 1) & -height_step;
     }
 
-    SPRAT_INLINE T copy_column(const Team& team, int col, int size, Line<T, Team> line) const {
+    SPRAT_INLINE void copy_column(const Team& team, int col, int size, Line<T, Team> line) const {
         team.for_own_lanes(col, col + 1, [&](const auto& /*at*/) {
             for_all_rows(size, [&](int row) { line.set_in_quad(row, rows_[row]); });
         });
         team.sync();
-        return line.in_quad(0);
     }
 
     /// Rotates each row from `first` with the next, up to `last`. The other rotations are the
