@@ -12,7 +12,7 @@ void require_agreement(double squared_difference, double squared_size) {
     if (!(squared_difference < 1e-8 * squared_size)) throw Error("Sprat and Eigen disagree");
 }
 
-Measurement measure_kalman(const Problem& problem, FilterLoops::Loop eigen) {
+Measurement measure_kalman(const Problem& problem, const FilterLoops::Variants& eigen) {
     const demo::Job start = problem.generate();
     demo::Job ours = start;
     demo::Job theirs = start;
@@ -23,15 +23,14 @@ Measurement measure_kalman(const Problem& problem, FilterLoops::Loop eigen) {
         job.store_results(start, 0, 0, start.count());
         return time_us(work);
     };
-    Measurement result = race(
-        [&] {
-            return from_start(
-                ours, [&] { batch::run(Cpu{}, ours.operation(), operands, ours.status()); });
-        },
-        {{"the same formula in an Eigen loop", [&] {
-              return from_start(theirs,
-                                [&] { eigen(pointers.data(), problem.count); });
-          }}});
+    std::vector<Contender> peers;
+    for (const FilterLoops::Loop loop : eigen) {
+        peers.push_back({"the same formula in an Eigen loop", [&, loop] {
+                             return from_start(theirs, [&] { loop(pointers.data(), problem.count); });
+                         }});
+    }
+    const auto call = [&] { batch::run(Cpu{}, ours.operation(), operands, ours.status()); };
+    Measurement result = race([&] { return from_start(ours, call); }, peers);
     for (std::size_t item = 0; item < problem.count; ++item) {
         double difference = 0;
         double size = 0;
@@ -145,7 +144,7 @@ std::vector<Row> robotics_rows() {
     const Problem gicp{"gicp_sum", ScalarType::float32, 3, 16'000};
     std::vector<Row> rows{make_row("cpu/batch", gicp, measure_gicp_batch)};
     for (const FilterLoops& filter : eigen_filters()) {
-        const auto add = [&](const char* operation, int other, FilterLoops::Loop eigen) {
+        const auto add = [&](const char* operation, int other, const FilterLoops::Variants& eigen) {
             rows.push_back(
                 make_row("cpu/batch", {operation, filter.scalar, filter.state_size, 4000, other},
                          [=](const Problem& problem) { return measure_kalman(problem, eigen); }));

@@ -46,10 +46,16 @@ struct Filter {
     }
 };
 
+template <FilterLoops::Loop Loop>
+__attribute__((flatten)) void inlined(void* const* operands, std::size_t count) {
+    Loop(operands, count);
+}
+
 template <class Scalar, int N, int M>
 FilterLoops loops_of() {
-    return {scalar_type(std::is_same_v<Scalar, float>, false), N, M, Filter<Scalar, N, M>::predict,
-            Filter<Scalar, N, M>::update};
+    using Own = Filter<Scalar, N, M>;
+    return {scalar_type(std::is_same_v<Scalar, float>, false), N, M, {Own::predict, inlined<Own::predict>},
+            {Own::update, inlined<Own::update>}};
 }
 
 }  // namespace

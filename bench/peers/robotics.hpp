@@ -1,6 +1,7 @@
 // Kalman filters and the GICP sum as Eigen loops, on row-major arrays.
 #pragma once
 
+#include <array>
 #include <sprat/item.hpp>
 #include <vector>
 
@@ -9,12 +10,14 @@ namespace sprat::bench {
 /// The loops take the operands of `kalman_predict` and `kalman_update`.
 struct FilterLoops {
     using Loop = void (*)(void* const* operands, std::size_t count);
+    /// As the compiler would inline it, and wholly inlined. Either may be quicker.
+    using Variants = std::array<Loop, 2>;
 
     ScalarType scalar;
     int state_size;
     int measurement_size;
-    Loop predict;
-    Loop update;
+    Variants predict;
+    Variants update;
 };
 
 std::vector<FilterLoops> eigen_filters();

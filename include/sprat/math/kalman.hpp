@@ -12,6 +12,12 @@ SPRAT_INLINE StatusOf<T> commit_state(Verdict<RealOf<T>> verdict, Vector<T, N>& 
                                       const Vector<T, N>& new_x, const Matrix<T, N>& new_p) {
     verdict.require(is_finite(new_x) && is_finite(new_p), Status::overflow);
     x = select(verdict.is_ok(), new_x, x);
+    if constexpr (is_spilled<T, N * N>) {
+        if (all(verdict.is_ok())) {
+            p = new_p;
+            return Status::ok;
+        }
+    }
     p = select(verdict.is_ok(), new_p, p);
     return verdict.status();
 }
