@@ -24,7 +24,8 @@ Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& 
             contenders.push_back({peer.name, [=] { return time_us(run); }});
         } catch (const Error& error) {
             // Eigen 3.4's complex 3×3 `eig` is wrong at GCC 12's -O3 with AVX-512.
-            fmt::print(stderr, "In {}, {}, so it does not race.\n", problem.operation, error.what());
+            fmt::print(stderr, "In {}, {}, so it does not race.\n", problem.operation,
+                       error.what());
         }
     }
     if (contenders.empty()) throw Error("no peer is right");

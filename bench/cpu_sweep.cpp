@@ -116,7 +116,8 @@ std::vector<Row> cpu_sweep_rows() {
     add_every_operation(rows);
     for (const std::string_view operation : main_operations) {
         for (const std::size_t count : {1, 100, 40'000, 1'000'000})
-            rows.push_back(make_row("cpu/dense", {std::string(operation), f32, 3, count}, measure_dense));
+            rows.push_back(
+                make_row("cpu/dense", {std::string(operation), f32, 3, count}, measure_dense));
         for (const Problem& problem : {problem_of(operation, f32, 3), problem_of(operation, f64, 7),
                                        problem_of(operation, f32, 24)}) {
             add_layouts(rows, problem);

@@ -2,8 +2,8 @@
 #include <sprat/batch.hpp>
 
 #include "bench/frame_timer.hpp"
-#include "bench/replay.hpp"
 #include "bench/peers/vendor.hpp"
+#include "bench/replay.hpp"
 
 namespace sprat::bench {
 namespace {

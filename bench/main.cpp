@@ -16,7 +16,7 @@ namespace {
 using namespace sprat;
 
 std::vector<bench::Row> matching_rows(const std::string& pattern,
- const std::vector<std::string>& files) {
+                                      const std::vector<std::string>& files) {
     std::regex expression;
     try {
         expression.assign(pattern);

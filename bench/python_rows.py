@@ -2,13 +2,18 @@
 """Times the Python package beside NumPy, PyTorch, CuPy and JAX, and writes sprat-bench's JSON."""
 
 import argparse
+import functools
 import importlib
 import importlib.util
+import itertools
 import json
 import re
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +22,15 @@ import numpy as np
 import sprat
 
 FUNCTIONS = {"invert": "inv", "eigh": "eigh", "svd": "svd"}
+CPU_FUNCTIONS = FUNCTIONS | {
+    "cholesky": "cholesky",
+    "eigvalsh": "eigvalsh",
+    "log_determinant": "slogdet",
+    "pseudo_invert": "pinv",
+}
+# Of several results, the one that no convention changes.
+CHECKED_RESULT = {"eigh": 0, "svd": 1, "slogdet": 1}
+TYPES = {"f32": np.float32, "f64": np.float64, "c64": np.complex64, "c128": np.complex128}
 PROBLEMS = [(3, 4000), (3, 1), (3, 40_000), (16, 4000), (64, 500)]
 
 
@@ -69,11 +83,12 @@ def gpu_libraries() -> list[Library]:
 def checked_call(
     library: Library, name: str, function: Callable[[Any], Any], a: np.ndarray
 ) -> Callable[[], object]:
+    def checked(result: Any) -> Any:
+        return result[CHECKED_RESULT[name]] if name in CHECKED_RESULT else result
+
     array = library.put(a)
-    result = function(array)
-    sample = library.get(result if name == "inv" else result[int(name == "svd")])[-5:]
-    exact = getattr(np.linalg, {"svd": "eigvalsh", "eigh": "eigvalsh"}.get(name, name))(a[-5:])
-    np.testing.assert_allclose(sample[:, ::-1] if name == "svd" else sample, exact, atol=1e-2)
+    exact = checked(getattr(np.linalg, name)(a[-5:]))
+    np.testing.assert_allclose(library.get(checked(function(array)))[-5:], exact, atol=1e-2)
     return lambda: library.wait(function(array))
 
 
@@ -91,15 +106,63 @@ def race(calls: dict[str, Callable[[], object]]) -> dict[str, float]:
     return {name: statistics.median(each) * 1e6 for name, each in times.items()}
 
 
-def measure(libraries: list[Library], name: str, size: int, count: int) -> dict[str, Any]:
-    g = np.random.default_rng(1).normal(size=(count, size, size))
-    a = (g @ g.swapaxes(1, 2) / size + np.eye(size) / 4).astype(np.float32)
-    calls = {"": checked_call(libraries[0], name, getattr(sprat.linalg, name), a)}
-    calls |= {each.name: checked_call(each, name, each.function(name), a) for each in libraries}
+def against_fastest(calls: dict[str, Callable[[], object]]) -> dict[str, Any]:
+    """Sprat's call has no name."""
     times = race(calls)
     ours = times.pop("")
     peer = min(times, key=times.__getitem__)
     return {"sprat_us": ours, "peer": peer, "peer_us": times[peer]}
+
+
+def covariances(kind: str, size: int, count: int) -> np.ndarray:
+    real, imaginary = np.random.default_rng(1).normal(size=(2, count, size, size))
+    g = real + 1j * imaginary if kind.startswith("c") else real
+    return np.asarray(g @ g.swapaxes(1, 2).conj() / size + np.eye(size) / 4, TYPES[kind])
+
+
+def measure(libraries: list[Library], name: str, *problem: Any) -> dict[str, Any]:
+    a = covariances(*problem)
+    calls = {"": checked_call(libraries[0], name, getattr(sprat.linalg, name), a)}
+    calls |= {each.name: checked_call(each, name, each.function(name), a) for each in libraries}
+    return against_fastest(calls)
+
+
+def measure_program(program: Path, *problem: Any) -> dict[str, Any]:
+    """Whole processes, from a file to a file."""
+    script = "import numpy as np; np.save('x.npy', np.linalg.inv(np.load('a.npy')))"
+    commands: dict[str, list[str | Path]] = {
+        "": [program.resolve(), "run", "invert", "a.npy", "--out", "out", "--backend", "cpu"],
+        "a NumPy script": [sys.executable, "-c", script],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        np.save(f"{folder}/a.npy", covariances(*problem))
+        run = functools.partial(subprocess.check_output, cwd=folder)
+        result = against_fastest(
+            {name: functools.partial(run, command) for name, command in commands.items()}
+        )
+        ours, theirs = np.load(f"{folder}/out/x.npy"), np.load(f"{folder}/x.npy")
+    np.testing.assert_allclose(ours[-5:], theirs[-5:], atol=1e-2)
+    return result
+
+
+def rows(program: Path | None) -> Iterator[tuple[str, Callable[[], dict[str, Any]]]]:
+    numpy = Library("NumPy", np.array, np.asarray, lambda name: getattr(np.linalg, name), id)
+    for backend, libraries, functions, kinds in (
+        ("cpu", [numpy], CPU_FUNCTIONS, list(TYPES)),
+        ("cuda", gpu_libraries(), FUNCTIONS, ["f32"]),
+    ):
+        for operation, kind, (size, count) in itertools.product(functions, kinds, PROBLEMS):
+            if libraries:
+                yield (
+                    f"python-{backend}/batch/{operation}/{kind}/{size}x{size}/{count}",
+                    functools.partial(measure, libraries, functions[operation], kind, size, count),
+                )
+    for size, count in [*PROBLEMS, (3, 1_000_000)]:
+        if program:
+            yield (
+                f"cpu/run/invert/f32/{size}x{size}/{count}",
+                functools.partial(measure_program, program, "f32", size, count),
+            )
 
 
 def main() -> None:
@@ -108,24 +171,17 @@ def main() -> None:
         "--rows", type=re.compile, default="", help="only rows that match this regular expression"
     )
     parser.add_argument("--json", type=Path, help="also write the results to this file")
+    parser.add_argument("--program", type=Path, help="also time `run` in this sprat program")
     args = parser.parse_args()
-    numpy = Library("NumPy", np.array, np.asarray, lambda name: getattr(np.linalg, name), id)
     results = []
-    for backend, libraries in (("cpu", [numpy]), ("cuda", gpu_libraries())):
-        for operation, name in FUNCTIONS.items():
-            for size, count in PROBLEMS:
-                row = f"python-{backend}/batch/{operation}/f32/{size}x{size}/{count}"
-                if not libraries or not args.rows.search(row):
-                    continue
-                result = {"row": row, **measure(libraries, name, size, count)}
-                ratio = result["peer_us"] / result["sprat_us"]
-                print(
-                    f"{row:<44} {result['sprat_us']:9.1f} µs {ratio:7.2f}× {result['peer']}",
-                    flush=True,
-                )
-                results.append(result)
-                if args.json:
-                    args.json.write_text(json.dumps(results, indent=1) + "\n")
+    for row, take_times in rows(args.program):
+        if args.rows.search(row):
+            results.append({"row": row, **take_times()})
+            if args.json:
+                args.json.write_text(json.dumps(results, indent=1) + "\n")
+    for result in sorted(results, key=lambda each: each["peer_us"] / each["sprat_us"]):
+        ratio = result["peer_us"] / result["sprat_us"]
+        print(f"{result['row']:<52} {result['sprat_us']:9.1f} µs {ratio:7.2f}× {result['peer']}")
 
 
 if __name__ == "__main__":

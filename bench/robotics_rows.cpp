@@ -26,7 +26,8 @@ Measurement measure_kalman(const Problem& problem, const FilterLoops::Variants& 
     std::vector<Contender> peers;
     for (const FilterLoops::Loop loop : eigen) {
         peers.push_back({"the same formula in an Eigen loop", [&, loop] {
-                             return from_start(theirs, [&] { loop(pointers.data(), problem.count); });
+                             return from_start(theirs,
+                                               [&] { loop(pointers.data(), problem.count); });
                          }});
     }
     const auto call = [&] { batch::run(Cpu{}, ours.operation(), operands, ours.status()); };

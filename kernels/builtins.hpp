@@ -88,9 +88,11 @@ using Filter = List<ops::KalmanPredict<Real, N>, ops::KalmanUpdate<Real, N, M>>;
 /// Past 8×8 and for the CPU alone, where lanes are quicker than teams.
 template <class Real, class Cx = Complex<Real>>
 struct Medium {
-    using Ops = Joined<Definite<Real, 12>, Definite<Real, 16>, Definite<Real, 24>, Definite<Cx, 12>,
-                       Definite<Cx, 16>, Filter<Real, 9, 4>, Filter<Real, 12, 8>, Filter<Real, 16, 8>,
-                       List<ops::InvertMultiply<Real, 9>, ops::LogDeterminant<Real, 9>>, std::conditional_t<std::is_same_v<Real, float>, List<ops::Invert<Real, 9>>, List<>>>;
+    using Ops =
+        Joined<Definite<Real, 12>, Definite<Real, 16>, Definite<Real, 24>, Definite<Cx, 12>,
+               Definite<Cx, 16>, Filter<Real, 9, 4>, Filter<Real, 12, 8>, Filter<Real, 16, 8>,
+               List<ops::InvertMultiply<Real, 9>, ops::LogDeterminant<Real, 9>>,
+               std::conditional_t<std::is_same_v<Real, float>, List<ops::Invert<Real, 9>>, List<>>>;
 };
 
 /// Enough to pad every size to, and some 3×3 ones.

@@ -51,9 +51,9 @@ std::vector<CpuPeer> cpu_peers_of(std::string_view operation, int size) {
         if (operation == "invert" && size == 16)
             peers.push_back(inverse_by<EigenSolvers<float, 16>>(size));
     }
-    peers.erase(std::remove_if(peers.begin(), peers.end(),
-                               [](const CpuPeer& peer) { return !peer.run; }),
-                peers.end());
+    peers.erase(
+        std::remove_if(peers.begin(), peers.end(), [](const CpuPeer& peer) { return !peer.run; }),
+        peers.end());
     return peers;
 }
 

@@ -58,8 +58,9 @@ public:
 
     template <class Values, class Vectors>
     static void eig(SquareMap a, Values values, Vectors vectors) {
-        using Solver = std::conditional_t<std::is_floating_point_v<Scalar>, Eigen::EigenSolver<Square>,
-                                          Eigen::ComplexEigenSolver<Square>>;
+        using Solver =
+            std::conditional_t<std::is_floating_point_v<Scalar>, Eigen::EigenSolver<Square>,
+                               Eigen::ComplexEigenSolver<Square>>;
         const Solver solver(a);
         values = solver.eigenvalues();
         vectors = solver.eigenvectors();

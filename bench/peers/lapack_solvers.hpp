@@ -9,9 +9,9 @@
 
 #include "bench/peers/eigen_solvers.hpp"
 
-#define SPRAT_LAPACK(real, complex)                                                            \
-    std::get<type_index>(std::make_tuple(LAPACKE_s##real##_work, LAPACKE_d##real##_work,            \
-                                    LAPACKE_c##complex##_work, LAPACKE_z##complex##_work))
+#define SPRAT_LAPACK(real, complex)                                                      \
+    std::get<type_index>(std::make_tuple(LAPACKE_s##real##_work, LAPACKE_d##real##_work, \
+                                         LAPACKE_c##complex##_work, LAPACKE_z##complex##_work))
 
 namespace sprat::bench {
 
@@ -29,7 +29,11 @@ public:
     static constexpr bool has_eig = !std::is_floating_point_v<Scalar>;
 
     explicit LapackSolvers(int size)
-        : n_(size), room_(16 * size * size + 256), copy_(size, size), work_(room_), reals_(room_),
+        : n_(size),
+          room_(16 * size * size + 256),
+          copy_(size, size),
+          work_(room_),
+          reals_(room_),
           integers_(room_) {}
 
     void invert(SquareMap a, SquareMap x) {
@@ -71,9 +75,10 @@ public:
     }
 
     void eig(SquareMap a, Eigen::Map<typename Base::Column> values, SquareMap vectors) {
-        const auto geev = std::get<type_index - 2>(std::pair(&LAPACKE_cgeev_work, &LAPACKE_zgeev_work));
-        geev(order, 'N', 'V', n_, (copy_ = a).data(), n_, values.data(), nullptr, n_, vectors.data(),
-             n_, work_.data(), room_, reals_.data());
+        const auto geev =
+            std::get<type_index - 2>(std::pair(&LAPACKE_cgeev_work, &LAPACKE_zgeev_work));
+        geev(order, 'N', 'V', n_, (copy_ = a).data(), n_, values.data(), nullptr, n_,
+             vectors.data(), n_, work_.data(), room_, reals_.data());
     }
 
 private:
@@ -95,8 +100,8 @@ private:
 
     void gesdd(char job, Scalar* a, Real* values, Scalar* u, Scalar* vh) {
         const auto call = [&](auto... more_work) {
-            SPRAT_LAPACK(gesdd, gesdd)(order, job, n_, n_, a, n_, values, u, n_, vh, n_, work_.data(),
-                                       room_, more_work..., integers_.data());
+            SPRAT_LAPACK(gesdd, gesdd)(order, job, n_, n_, a, n_, values, u, n_, vh, n_,
+                                       work_.data(), room_, more_work..., integers_.data());
         };
         if constexpr (is_real) {
             call();

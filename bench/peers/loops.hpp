@@ -21,8 +21,13 @@ class Loops {
 
 public:
     explicit Loops(int size)
-        : size_(size), solvers_(size), u_(Square::Zero(size, size)), vh_(u_), scaled_(u_),
-          values_(Solvers::Values::Zero(size)), column_(Solvers::Column::Zero(size)) {}
+        : size_(size),
+          solvers_(size),
+          u_(Square::Zero(size, size)),
+          vh_(u_),
+          scaled_(u_),
+          values_(Solvers::Values::Zero(size)),
+          column_(Solvers::Column::Zero(size)) {}
 
     /// A peer that calls the member `Step` on each item.
     template <auto Step>

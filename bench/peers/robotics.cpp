@@ -54,15 +54,18 @@ __attribute__((flatten)) void inlined(void* const* operands, std::size_t count) 
 template <class Scalar, int N, int M>
 FilterLoops loops_of() {
     using Own = Filter<Scalar, N, M>;
-    return {scalar_type(std::is_same_v<Scalar, float>, false), N, M, {Own::predict, inlined<Own::predict>},
+    return {scalar_type(std::is_same_v<Scalar, float>, false),
+            N,
+            M,
+            {Own::predict, inlined<Own::predict>},
             {Own::update, inlined<Own::update>}};
 }
 
 }  // namespace
 
 std::vector<FilterLoops> eigen_filters() {
-    return {loops_of<float, 6, 3>(), loops_of<double, 6, 3>(), loops_of<float, 4, 2>(),
-            loops_of<double, 7, 4>(), loops_of<float, 9, 3>(), loops_of<double, 15, 6>()};
+    return {loops_of<float, 6, 3>(),  loops_of<double, 6, 3>(), loops_of<float, 4, 2>(),
+            loops_of<double, 7, 4>(), loops_of<float, 9, 3>(),  loops_of<double, 15, 6>()};
 }
 
 void eigen_gicp_sum(const GicpArrays& arrays, double* sum) {

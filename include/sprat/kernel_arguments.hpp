@@ -114,8 +114,7 @@ struct StagingPlan {
     int single_count;
     /// In a group.
     int lines;
-    /// Whether consecutive items are a scalar apart.
-    bool is_planar;
+    std::ptrdiff_t item_step;
 };
 
 /// Moves whole groups, given the address of each item.

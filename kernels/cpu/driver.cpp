@@ -133,7 +133,9 @@ private:
                 largest = i;
         }
         if (ports_[largest].form == Form::staged) return 0;
-        for (int head = 0; head < std::min<int>(cache_line / sizeof(Scalar), task_.kernels.attempt_tile); ++head) {
+        for (int head = 0;
+             head < std::min<int>(cache_line / sizeof(Scalar), task_.kernels.attempt_tile);
+             ++head) {
             if (reinterpret_cast<std::uintptr_t>(address(largest, task_.begin + head)) %
                     cache_line ==
                 0)
@@ -144,7 +146,8 @@ private:
 
     const Mover<Scalar>& mover(std::size_t i) {
         Port& port = ports_[i];
-        if (!std::exchange(port.is_planned, true)) port.mover.plan(access(i), operands_[i], task_.kernels);
+        if (!std::exchange(port.is_planned, true))
+            port.mover.plan(access(i), operands_[i], task_.kernels);
         return port.mover;
     }
 
@@ -307,7 +310,7 @@ private:
 
 ItemCounts drive(const Task& task) {
     return is_single(task.operation.lane_operands[0].type.scalar) ? Driver<float>(task).run()
-                                                                    : Driver<double>(task).run();
+                                                                  : Driver<double>(task).run();
 }
 
 }  // namespace sprat::cpu

@@ -15,8 +15,8 @@ void Mover<Scalar>::plan(const Access& access, const KernelOperand& operand,
     kernels_ = &kernels;
     group_ = kernels.line_bytes / static_cast<int>(sizeof(Scalar));
     const int parts = operand.type.parts();
-    plan_ = {places_, runs_, singles_, 0, 0, operand.type.rows * operand.type.cols * parts,
-             access.item_step == 1};
+    plan_ = {places_,         runs_, singles_, 0, 0, operand.type.rows * operand.type.cols * parts,
+             access.item_step};
 
     const EntryLayout& entries = access.entries;
     const bool by_columns =
@@ -40,7 +40,8 @@ void Mover<Scalar>::plan(const Access& access, const KernelOperand& operand,
         int next = begin;
         for (; next + run <= end; next += run) runs_[plan_.run_count++] = next;
         if (next > begin && next < end) {
-            runs_[plan_.run_count++] = end - run;  // Overlapping the last run is cheaper than singles.
+            runs_[plan_.run_count++] =
+                end - run;  // Overlapping the last run is cheaper than singles.
         } else {
             while (next < end) singles_[plan_.single_count++] = next++;
         }
@@ -58,7 +59,8 @@ void Mover<Scalar>::finish_hermitian(Scalar* staged, int count) const {
     const int parts = operand_->type.parts();
     for (int first = 0; first < count; first += group_) {
         const auto line = [&](int row, int col) {
-            return staged + first * plan_.lines + (row * operand_->type.cols + col) * parts * group_;
+            return staged + first * plan_.lines +
+                   (row * operand_->type.cols + col) * parts * group_;
         };
         for (int row = 0; row < access_->entries.rows; ++row) {
             for (int col = 0; col < access_->entries.cols; ++col) {

@@ -30,7 +30,8 @@ private:
     void finish_hermitian(Scalar* staged, int count) const;
 
     // No initialisers: most movers are never planned.
-    StagingPlan::Place places_[max_operand_scalars];  // By increasing offset, as far as the layout allows.
+    StagingPlan::Place
+        places_[max_operand_scalars];  // By increasing offset, as far as the layout allows.
     std::uint16_t runs_[max_operand_scalars];
     std::uint16_t singles_[max_operand_scalars];
     StagingPlan plan_;

@@ -2,6 +2,8 @@
 
 import json
 
+import numpy as np
+
 
 def test_help_and_version(program):
     assert "Usage" in program("sprat-bench", "--help").stdout
@@ -21,11 +23,24 @@ def test_the_chosen_rows_are_written_and_plotted(program, tmp_path, plot):
     plot("plot_sizes.py", "bench.json")
 
 
-def test_rows_are_printed_worst_ratio_first(program):
-    lines = program("sprat-bench", "--rows", "cpu/(clustered|failing)/.*3x3").stdout.splitlines()
+def test_the_sweep_checks_every_operation_and_kind_and_prints_the_worst_first(program, plot):
+    run = program("sprat-bench", "--rows", "^cpu/.*/f32/3x3/4000$", "--json", "bench.json")
+    assert run.returncode == 0, run.stderr
+    lines = run.stdout.splitlines()
+    assert {"dense", "gathered", "failing", "trip", "one_matrix"} < {
+        line.split("/")[1] for line in lines
+    }
     ratios = [float(line.split()[3].removesuffix("×")) for line in lines]
-    assert len(ratios) == 8
     assert ratios == sorted(ratios)
+    plot("plot_sweep.py", "bench.json")
+
+
+def test_a_file_of_matrices_gets_rows_of_its_own(program, tmp_path):
+    np.save(tmp_path / "mine.npy", np.tile(np.diag([1.0, 2.0, 4.0]), (10, 1, 1)))
+    run = program("sprat-bench", "--rows", "mine", "--input", "mine.npy")
+    assert "cpu/mine/eigh/f64/3x3/10 " in run.stdout
+    np.save(tmp_path / "wide.npy", np.ones((10, 2, 3)))
+    assert "wide.npy" in program("sprat-bench", "--input", "wide.npy").stderr
 
 
 def test_a_pattern_that_is_wrong_or_matches_nothing_is_refused(program):

@@ -54,6 +54,7 @@ def test_from_a_git_url_beside_the_latest_numpy_and_jax(root, repository, fresh_
         "-c",
         "import sprat; sprat.eigh([[1]]).status",
     )
-    assert "python-cpu/batch/eigh" in output(
-        python, root / "bench/python_rows.py", "--rows", "cpu.*eigh.*3x3"
-    )
+    program = root / "build/bin/sprat"
+    rows = output(python, root / "bench/python_rows.py", "--rows", "cpu.*/1$", "--program", program)
+    assert "python-cpu/batch/eigh/c64" in rows
+    assert "cpu/run/invert" in rows

@@ -89,9 +89,10 @@ std::optional<demo::Job> make_job(std::string_view operation, ScalarType scalar,
 }
 
 void for_each_kernel(std::size_t count, const std::function<void(demo::Job&)>& check) {
-    std::vector<demo::Sizes> all_sizes{
-        {1},       {2},       {3},       {4},       {5},       {6},       {8},        {2, 3, 1},
-        {3, 2, 1}, {4, 2, 1}, {6, 3, 1}, {5, 7, 2}, {7, 4, 1}, {3, 3, 5}, {2, 2, 64}, {10, 9, 3}, {9, 3, 2}};
+    std::vector<demo::Sizes> all_sizes{{1},        {2},       {3},       {4},       {5},
+                                       {6},        {8},       {2, 3, 1}, {3, 2, 1}, {4, 2, 1},
+                                       {6, 3, 1},  {5, 7, 2}, {7, 4, 1}, {3, 3, 5}, {2, 2, 64},
+                                       {10, 9, 3}, {9, 3, 2}};
     if (is_quick()) all_sizes = {{3}, {5, 8, 2}, {10, 9, 3}};
     for (const std::string_view operation : operation_names()) {
         for (const ScalarType scalar : scalar_types()) {

@@ -40,7 +40,8 @@ public:
                 team.put(pivots()[k], pivot);
                 m_.copy_column(team, pivot, height, steps[k]);
                 // A CPU need not wait for the copy.
-                const T inverse = team.reciprocal(Team::threads == 1 ? work_.template tile<0>()[0][pivot] : steps[k].in_quad(0));
+                const T inverse = team.reciprocal(
+                    Team::threads == 1 ? work_.template tile<0>()[0][pivot] : steps[k].in_quad(0));
                 // The pivot's column is left as it is, which is the inverse's column times −pivot.
                 team.for_own_lanes(0, size, [&](const auto& at) {
                     const auto own = m_.get(at, 0) * at.spread(inverse);

@@ -217,7 +217,8 @@ SPRAT_INLINE RealOf<T> sum_in_chains(const Matrix<T, Rows, Cols>& a) {
             sums[i] = add_real_product(entry, IsByZero ? literal<T>(0) : entry, sums[i]);
         }
     }
-    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) + ((sums[4] + sums[5]) + (sums[6] + sums[7]));
+    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) +
+           ((sums[4] + sums[5]) + (sums[6] + sums[7]));
 }
 
 }  // namespace math

@@ -71,8 +71,7 @@ public:
 private:
     template <class Operand>
     static constexpr bool may_be_dense =
-        Operand::scalars <= LaneBlock::max_dense_scalars &&
-        IsAttempt == detail::has_attempt<Op>;
+        Operand::scalars <= LaneBlock::max_dense_scalars && IsAttempt == detail::has_attempt<Op>;
 
     /// In either form, for an item that starts a register.
     template <class Operand>
@@ -167,8 +166,7 @@ private:
         for (int i = 0; i < Operand::scalars; ++i) {
             const Tile terms = select(is_ok, math::scalar_at(value, i), Tile(0));
             SPRAT_UNROLL
-            for (int r = 0; r < Depth; ++r)
-                lines[i] += register_widen<Scalar>(terms.parts[r]);
+            for (int r = 0; r < Depth; ++r) lines[i] += register_widen<Scalar>(terms.parts[r]);
         }
     }
 };
@@ -213,12 +211,13 @@ CpuKernels kernels_of() {
     constexpr int depth = is_small && SPRAT_REGISTER_BYTES > 16 ? 2 : 1;
     constexpr bool in_place = math::is_compact_code && detail::is_builtin<Op>;
     using Compute = std::conditional_t<in_place, InPlaceLoop<Op, false>,
-                                       TileLoop<Op, detail::has_attempt<Op> ? 1 : depth, false>>;
+                                       TileLoop<Op, detail::has_attempt<Op> ? 1 : depth, false> >;
     using Stager = Staging<typename Op::Signature::Scalar>;
-    CpuKernels kernels{nullptr,       &Compute::run,        Compute::tile,
-                       Compute::tile, SPRAT_REGISTER_BYTES, !in_place, &Stager::load, &Stager::store};
+    CpuKernels kernels{nullptr,   &Compute::run, Compute::tile, Compute::tile, SPRAT_REGISTER_BYTES,
+                       !in_place, &Stager::load, &Stager::store};
     if constexpr (detail::has_attempt<Op>) {
-        using Attempt = std::conditional_t<in_place, InPlaceLoop<Op, true>, TileLoop<Op, depth, true>>;
+        using Attempt =
+            std::conditional_t<in_place, InPlaceLoop<Op, true>, TileLoop<Op, depth, true> >;
         kernels.attempt = &Attempt::run;
         kernels.attempt_tile = Attempt::tile;
     }

@@ -176,7 +176,8 @@ SPRAT_HOST_INLINE Register<double> register_widen(Register<Scalar> x) {
 }
 
 template <class Scalar, int... Lane>
-SPRAT_HOST_INLINE IntegerRegister<Scalar> lane_numbers(std::integer_sequence<int, Lane...> /*unused*/) {
+SPRAT_HOST_INLINE IntegerRegister<Scalar> lane_numbers(
+    std::integer_sequence<int, Lane...> /*unused*/) {
     return IntegerRegister<Scalar>{Lane...};
 }
 
@@ -196,7 +197,8 @@ SPRAT_HOST_INLINE Register<Scalar> register_load_first(const Scalar* from, int c
 #if SPRAT_REGISTER_BYTES == 64
         SPRAT_FOR_BOTH_TYPES(maskz_loadu, (1U << count) - 1, from)
 #elif SPRAT_REGISTER_BYTES == 32
-        SPRAT_FOR_BOTH_TYPES(maskload, from, register_cast<__m256i>(register_lanes<Scalar>() < count))
+        SPRAT_FOR_BOTH_TYPES(maskload, from,
+                             register_cast<__m256i>(register_lanes<Scalar>() < count))
 #else
         SPRAT_UNROLL_INNER
         for (int i = 0; i < register_width<Scalar> - 1; ++i) result[i] = i < count ? from[i] : 0;
@@ -219,7 +221,8 @@ SPRAT_HOST_INLINE void register_store_first(Scalar* to, Register<Scalar> x, int 
         SPRAT_UNROLL_INNER
         for (int piece = register_width<Scalar> / 2; piece > 0; piece /= 2) {
             const int done = count & -(2 * piece);
-            if ((count & piece) != 0) __builtin_memcpy(to + done, from + done, piece * sizeof(Scalar));
+            if ((count & piece) != 0)
+                __builtin_memcpy(to + done, from + done, piece * sizeof(Scalar));
         }
 #endif
     }

@@ -1,4 +1,5 @@
-// Between 16 adjacent bytes for each lane, anywhere in memory, and a register for each scalar in them.
+// Between 16 adjacent bytes for each lane, anywhere in memory, and a register for each scalar in
+// them.
 #pragma once
 
 #include <sprat/cpu/registers.hpp>

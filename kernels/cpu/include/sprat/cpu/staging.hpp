@@ -24,12 +24,15 @@ public:
             __builtin_memcpy(items, addresses + first, sizeof items);
             for (int r = 0; r < plan.run_count; ++r) {
                 const StagingPlan::Place* const place = plan.places + plan.runs[r];
+                prefetch_share(plan, items[width - 1], r);
                 Real rows[run];
-                Runs<Scalar>::load([&](int lane) SPRAT_INLINE_LAMBDA { return items[lane] + place->offset; }, rows);
+                Runs<Scalar>::load([&](int lane)
+                                       SPRAT_INLINE_LAMBDA { return items[lane] + place->offset; },
+                                   rows);
                 SPRAT_UNROLL_INNER
                 for (int i = 0; i < run; ++i) lines[place[i].line] = rows[i];
             }
-            const bool is_planar = plan.is_planar && are_adjacent(items);
+            const bool is_planar = plan.item_step == 1 && are_adjacent(items);
             for (int s = 0; s < plan.single_count; ++s) {
                 const StagingPlan::Place place = plan.places[plan.singles[s]];
                 if (is_planar) {
@@ -54,7 +57,8 @@ public:
             bool is_whole = true;
             SPRAT_UNROLL_INNER
             for (const Scalar* item : items) is_whole &= item != nullptr;
-            is_whole ? store_group<true>(plan, lines, items) : store_group<false>(plan, lines, items);
+            is_whole ? store_group<true>(plan, lines, items)
+                     : store_group<false>(plan, lines, items);
         }
     }
 
@@ -65,6 +69,7 @@ private:
         for (int r = 0; r < plan.run_count; ++r) {
             const StagingPlan::Place* const place = plan.places + plan.runs[r];
             const std::ptrdiff_t offset = place->offset;
+            if (IsWhole) prefetch_share(plan, items[width - 1], r);
             Real rows[run];
             SPRAT_UNROLL_INNER
             for (int i = 0; i < run; ++i) rows[i] = lines[place[i].line];
@@ -73,7 +78,7 @@ private:
                     __builtin_memcpy(items[lane] + offset, &bytes, sizeof bytes);
             });
         }
-        const bool is_planar = IsWhole && plan.is_planar && are_adjacent(items);
+        const bool is_planar = IsWhole && plan.item_step == 1 && are_adjacent(items);
         for (int s = 0; s < plan.single_count; ++s) {
             const StagingPlan::Place place = plan.places[plan.singles[s]];
             if (is_planar) {
@@ -86,6 +91,18 @@ private:
                 if (IsWhole || items[i] != nullptr) items[i][place.offset] = line[i];
             }
         }
+    }
+
+    /// A group is read across its items, which the processor cannot follow. So each run asks for as
+    /// many bytes of the next group, in order.
+    SPRAT_HOST_INLINE static void prefetch_share(const StagingPlan& plan, const Scalar* last_item,
+                                                 int run_index) {
+        constexpr int share = run * sizeof(Real);
+        const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(last_item) +
+                                     plan.item_step * sizeof(Scalar) + run_index * share;
+        SPRAT_UNROLL_INNER
+        for (int i = 0; i < share; i += LaneBlock::max_line_bytes)
+            __builtin_prefetch(reinterpret_cast<const void*>(start + i), 0, 2);
     }
 
     SPRAT_HOST_INLINE static bool are_adjacent(Scalar* const (&items)[width]) {

@@ -37,8 +37,7 @@ public:
 
     SPRAT_HOST_INLINE Mask is_among(std::uint64_t columns) const {
         using Integer = typename Registers<Scalar>::Integer;
-        const auto bits = (IntegerRegister<Scalar>{} + 1)
-                          << register_lanes<Scalar>();
+        const auto bits = (IntegerRegister<Scalar>{} + 1) << register_lanes<Scalar>();
         Mask result;
         SPRAT_UNROLL_INNER
         for (int r = 0; r < Depth; ++r)
@@ -152,7 +151,8 @@ public:
                 for (int part = 0; part < (math::is_complex<T> ? 2 : 1); ++part) {
                     const Register<Scalar> picked =
                         register_pick(from[row].part(part).data, size, places);
-                    __builtin_memcpy(to[order[row]].part(part).data + first, &picked, sizeof picked);
+                    __builtin_memcpy(to[order[row]].part(part).data + first, &picked,
+                                     sizeof picked);
                 }
             }
         }

@@ -130,7 +130,8 @@ private:
                     SPRAT_UNROLL_INNER
                     for (int i = 0; i < run_length; ++i) rows[i] = signed_part(i, whole(ours(i)));
                     Runs<Scalar>::store(rows, [&](int lane, const auto& bytes) {
-                        if (lane < count) __builtin_memcpy(columns[lane] + first, &bytes, sizeof bytes);
+                        if (lane < count)
+                            __builtin_memcpy(columns[lane] + first, &bytes, sizeof bytes);
                     });
                 }
             }
