@@ -83,12 +83,11 @@ def gpu_libraries() -> list[Library]:
 def checked_call(
     library: Library, name: str, function: Callable[[Any], Any], a: np.ndarray
 ) -> Callable[[], object]:
-    def checked(result: Any) -> Any:
-        return result[CHECKED_RESULT[name]] if name in CHECKED_RESULT else result
-
     array = library.put(a)
-    exact = checked(getattr(np.linalg, name)(a[-5:]))
-    np.testing.assert_allclose(library.get(checked(function(array)))[-5:], exact, atol=1e-2)
+    result, exact = function(array), getattr(np.linalg, name)(a[-5:])
+    if name in CHECKED_RESULT:
+        result, exact = result[CHECKED_RESULT[name]], exact[CHECKED_RESULT[name]]
+    np.testing.assert_allclose(library.get(result)[-5:], exact, atol=1e-2)
     return lambda: library.wait(function(array))
 
 
@@ -120,14 +119,16 @@ def covariances(kind: str, size: int, count: int) -> np.ndarray:
     return np.asarray(g @ g.swapaxes(1, 2).conj() / size + np.eye(size) / 4, TYPES[kind])
 
 
-def measure(libraries: list[Library], name: str, *problem: Any) -> dict[str, Any]:
-    a = covariances(*problem)
+def measure(
+    libraries: list[Library], name: str, kind: str, size: int, count: int
+) -> dict[str, Any]:
+    a = covariances(kind, size, count)
     calls = {"": checked_call(libraries[0], name, getattr(sprat.linalg, name), a)}
     calls |= {each.name: checked_call(each, name, each.function(name), a) for each in libraries}
     return against_fastest(calls)
 
 
-def measure_program(program: Path, *problem: Any) -> dict[str, Any]:
+def measure_program(program: Path, kind: str, size: int, count: int) -> dict[str, Any]:
     """Whole processes, from a file to a file."""
     script = "import numpy as np; np.save('x.npy', np.linalg.inv(np.load('a.npy')))"
     commands: dict[str, list[str | Path]] = {
@@ -135,7 +136,7 @@ def measure_program(program: Path, *problem: Any) -> dict[str, Any]:
         "a NumPy script": [sys.executable, "-c", script],
     }
     with tempfile.TemporaryDirectory() as folder:
-        np.save(f"{folder}/a.npy", covariances(*problem))
+        np.save(f"{folder}/a.npy", covariances(kind, size, count))
         run = functools.partial(subprocess.check_output, cwd=folder)
         result = against_fastest(
             {name: functools.partial(run, command) for name, command in commands.items()}

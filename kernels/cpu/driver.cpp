@@ -37,7 +37,7 @@ public:
     explicit Driver(const Task& task) : task_(task), operands_(task.operation.lane_operands) {
         const std::size_t line_bytes = task.kernels.line_bytes;
         const int group = static_cast<int>(line_bytes / sizeof(Scalar));
-        std::size_t group_bytes = 0;
+        std::size_t group_bytes = group;  // Their statuses.
         for (std::size_t i = 0; i < operands_.size(); ++i) {
             ports_[i].form = direct_form(i);
             group_bytes += lines(i) * line_bytes;

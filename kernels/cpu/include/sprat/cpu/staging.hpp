@@ -21,7 +21,8 @@ public:
         auto* lines = static_cast<Real*>(staged);
         for (int first = 0; first < count; first += width, lines += plan.lines) {
             Scalar* items[width];
-            __builtin_memcpy(items, addresses + first, sizeof items);
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < width; ++i) items[i] = static_cast<Scalar*>(addresses[first + i]);
             for (int r = 0; r < plan.run_count; ++r) {
                 const StagingPlan::Place* const place = plan.places + plan.runs[r];
                 prefetch_share(plan, items[width - 1], r);
@@ -53,7 +54,8 @@ public:
         const auto* lines = static_cast<const Real*>(staged);
         for (int first = 0; first < count; first += width, lines += plan.lines) {
             Scalar* items[width];
-            __builtin_memcpy(items, addresses + first, sizeof items);
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < width; ++i) items[i] = static_cast<Scalar*>(addresses[first + i]);
             bool is_whole = true;
             SPRAT_UNROLL_INNER
             for (const Scalar* item : items) is_whole &= item != nullptr;
