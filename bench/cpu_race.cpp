@@ -4,12 +4,15 @@
 
 #include "bench/peers/cpu.hpp"
 
+extern "C" void openblas_set_num_threads(int threads);
+
 namespace sprat::bench {
 
 Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& problem,
                            const demo::Job& job, Peers which) {
     constexpr std::array by_type{cpu_peers_of<float>, cpu_peers_of<double>,
                                  cpu_peers_of<Complex<float>>, cpu_peers_of<Complex<double>>};
+    openblas_set_num_threads(1);
     demo::Job theirs = problem.generate();
     std::vector<void*> pointers;
     for (const ArrayView& view : theirs.operands()) pointers.push_back(view.data);
