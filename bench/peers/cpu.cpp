@@ -6,14 +6,19 @@
 namespace sprat::bench {
 namespace {
 
-template <class Scalar, int N>
-CpuPeer closed_form(std::string_view operation) {
-    using Own = Loops<ClosedForms<Scalar, N>>;
-    CpuPeer peer = operation == "invert"            ? Own::template peer<&Own::invert>(N)
-                   : operation == "invert_multiply" ? Own::template peer<&Own::solve>(N)
-                   : operation == "eigh"            ? Own::template peer<&Own::eigh>(N)
-                                                    : CpuPeer{};
-    peer.is_stable = false;
+/// Only the operations that are timed at every size, which is quicker to compile.
+template <class Solvers, bool IsStable>
+CpuPeer main_peer(std::string_view operation, int size) {
+    using Own = Loops<Solvers>;
+    CpuPeer peer;
+    if (size != Solvers::Square::RowsAtCompileTime) return peer;
+    if (operation == "invert") peer = Own::template peer<&Own::invert>(size);
+    if (operation == "invert_multiply") peer = Own::template peer<&Own::solve>(size);
+    if (operation == "eigh") peer = Own::template peer<&Own::eigh>(size);
+    if constexpr (IsStable) {
+        if (operation == "svd") peer = Own::template peer<&Own::svd>(size);
+    }
+    peer.is_stable = IsStable;
     return peer;
 }
 
@@ -44,10 +49,13 @@ std::vector<CpuPeer> cpu_peers_of(std::string_view operation, int size) {
     if (operation == "invert") peers.push_back(inverse_by<LapackInverseBySolving<Scalar>>(size));
     peers.push_back(eigen_peer<Element, Scalar>(operation, size));
     if constexpr (!math::is_complex<Element>) {
-        if (size == 2) peers.push_back(closed_form<Scalar, 2>(operation));
-        if (size == 3) peers.push_back(closed_form<Scalar, 3>(operation));
+        peers.push_back(main_peer<ClosedForms<Scalar, 2>, false>(operation, size));
+        peers.push_back(main_peer<ClosedForms<Scalar, 3>, false>(operation, size));
     }
     if constexpr (std::is_same_v<Element, float>) {
+        peers.push_back(main_peer<EigenSolvers<float, 6>, true>(operation, size));
+        peers.push_back(main_peer<EigenSolvers<float, 7>, true>(operation, size));
+        peers.push_back(main_peer<EigenSolvers<float, 8>, true>(operation, size));
         if (operation == "invert" && size == 16)
             peers.push_back(inverse_by<EigenSolvers<float, 16>>(size));
     }

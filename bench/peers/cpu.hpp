@@ -17,7 +17,8 @@ struct CpuPeer {
     bool is_stable = true;
 };
 
-/// Whether Eigen is compiled for this size, which makes it much quicker. Each takes about a minute.
+/// Whether every operation of Eigen is compiled for this size, which makes it much quicker. Each
+/// takes about a minute.
 constexpr bool has_fixed_peer(ScalarType scalar, int size) {
     switch (scalar) {
         case ScalarType::float32: return size == 2 || size == 3 || size == 4 || size == 5;

@@ -67,14 +67,14 @@ public:
     void invert(SquareMap a, SquareMap x) { solvers_.invert(a, x); }
     void solve(SquareMap a, SquareMap b, SquareMap x) { solvers_.solve(a, b, x); }
     void eigh(SquareMap a, ValuesMap values, SquareMap v) { solvers_.eigh(a, values, v); }
+    void svd(SquareMap a, SquareMap u, ValuesMap values, SquareMap vh) {
+        solvers_.svd(a, u, values, vh);
+    }
 
 private:
     void multiply(SquareMap a, SquareMap b, SquareMap x) { x.noalias() = a * b; }
     void cholesky(SquareMap a, SquareMap l) { solvers_.cholesky(a, l); }
     void eigvalsh(SquareMap a, ValuesMap values) { solvers_.eigvalsh(a, values); }
-    void svd(SquareMap a, SquareMap u, ValuesMap values, SquareMap vh) {
-        solvers_.svd(a, u, values, vh);
-    }
     void svdvals(SquareMap a, ValuesMap values) { solvers_.svdvals(a, values); }
     void eig(SquareMap a, Eigen::Map<typename Solvers::ComplexColumn> values,
              Eigen::Map<typename Solvers::ComplexSquare> vectors) {
