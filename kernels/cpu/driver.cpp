@@ -15,6 +15,11 @@ namespace sprat::cpu {
 namespace {
 
 constexpr int max_block = 256;
+// A batch larger than the caches is prefetched, in blocks too small to hold up the arithmetic.
+// With narrower lanes than AVX-512, or tiny items, the processor does better by itself.
+constexpr std::size_t cached_bytes = 24 << 20;
+constexpr int streaming_block = 32;
+constexpr int prefetch_distance = 4 * streaming_block;
 constexpr std::size_t cache_line = LaneBlock::max_line_bytes;
 // Staged operands should stay in the first-level cache.
 constexpr std::size_t preferred_staging_bytes = 24 << 10;
@@ -45,6 +50,9 @@ public:
             takes_marks_ = takes_marks_ || has_sums_ || operands_[i].role == Role::state;
             may_leave_out_ = may_leave_out_ || may_lack_items(i);
         }
+        const std::size_t item_bytes = group_bytes / group;
+        is_streaming_ = line_bytes == cache_line && item_bytes > cache_line &&
+                        task.arguments.count * item_bytes > cached_bytes;
         const int unit = task.kernels.attempt_tile;
         block_ = std::clamp(
             static_cast<int>(preferred_staging_bytes / group_bytes) * group / unit * unit, unit,
@@ -66,12 +74,15 @@ public:
         const bool is_all_direct =
             std::all_of(ports_, ports_ + operands_.size(),
                         [](const Port& port) { return port.form != Form::staged; });
-        const std::size_t block = is_all_direct ? max_block : block_;
+        const std::size_t block = !is_all_direct  ? block_
+                                  : is_streaming_ ? streaming_block
+                                                  : max_block;
         std::size_t first = task_.begin;
         for (std::size_t count = head_to_align(); first < task_.end; first += count, count = 0) {
             if (count == 0) count = std::min(block, task_.end - first);
             if (count > static_cast<std::size_t>(kernels.attempt_tile))
                 count -= count % kernels.attempt_tile;
+            if (is_streaming_) prefetch(first + prefetch_distance, count);
             run_items(kernels.attempt != nullptr, {first, nullptr, static_cast<int>(count)});
             while (queued_ >= block_) redo(block_);
         }
@@ -142,6 +153,16 @@ private:
                 return head;
         }
         return 0;
+    }
+
+    /// Staging does its own. Inlined, since GCC drops a call that only prefetches.
+    __attribute__((always_inline)) void prefetch(std::size_t first, std::size_t count) const {
+        for (std::size_t i = 0; i < operands_.size() && first + count <= task_.end; ++i) {
+            if (ports_[i].form == Form::staged) continue;
+            const Scalar* const start = address(i, first);
+            for (std::size_t k = 0; k < count * lines(i); k += cache_line / sizeof(Scalar))
+                __builtin_prefetch(start + k, 0, 2);
+        }
     }
 
     const Mover<Scalar>& mover(std::size_t i) {
@@ -301,6 +322,7 @@ private:
     ItemCounts counts_;
     int block_ = 0;
     int queued_ = 0;
+    bool is_streaming_ = false;
     bool has_sums_ = false;
     bool takes_marks_ = false;
     bool may_leave_out_ = false;

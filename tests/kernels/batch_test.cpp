@@ -45,6 +45,16 @@ TEST_CASE("an item has the same bits whatever the count and its place", "[backen
     });
 }
 
+TEST_CASE("a batch that outgrows the caches has the bits of a small one") {
+    demo::Job small = demo::generate_job("invert_multiply", ScalarType::float64, {3}, 1001);
+    add_hard_items(small);
+    demo::Job large = small.repeated(120 * small.count());
+    for (demo::Job* job : {&small, &large})
+        batch::run(Cpu{}, job->operation(), job->operands(), job->status());
+    for (std::size_t first = 0; first < large.count(); first += small.count())
+        CHECK(same_results(small, 0, large, first, small.count()));
+}
+
 TEST_CASE("threads change no bit and count the same failures") {
     for_each_kernel(1000, [](demo::Job& alone) {
         add_hard_items(alone);

@@ -39,10 +39,21 @@ SPRAT_TEAM_STEP bool attempt_lu(const Workspace<T, Team>& work, Routine routine,
     return true;
 }
 
+/// Gauss-Jordan stores every entry at every step. As a matrix outgrows a CPU's first-level cache,
+/// the blocks of `Lu` become quicker, though later for complex entries, which take more arithmetic.
+template <class T, class Team>
+SPRAT_INLINE bool prefers_blocks(Routine routine, int size) {
+    constexpr int weight = sizeof(T) / (is_complex<T> ? 4 : 1);
+    return Team::threads == 1 &&
+           size * size * weight > (routine == Routine::invert_multiply ? 8000 : 11500);
+}
+
 template <class T, class Team, class Operands>
 SPRAT_INLINE Status run_lu(const Workspace<T, Team>& work, Routine routine, Operands operand) {
     if constexpr (GaussJordan<T, Team>::is_quicker) {
-        if (attempt_lu(work, routine, operand)) return Status::ok;
+        if (!prefers_blocks<T, Team>(routine, operand(0).rows()) &&
+            attempt_lu(work, routine, operand))
+            return Status::ok;
     }
     const Team& team = work.team;
     const int size = operand(0).rows();
