@@ -91,7 +91,10 @@ ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums 
 // than the last, and LLVM's `omp for`.
 
 ItemCounts run_shared(const Task& task, int threads) {
-    const std::size_t share_items = task.operation.takes_cpu_teams() ? 2 : lane_share_items;
+    const std::size_t share_items = task.operation.takes_cpu_teams() ? 2
+                                    : task.operation.lane_operands[0].type.rows > max_lane_size
+                                        ? task.kernels.compute_tile
+                                        : lane_share_items;
     const std::size_t shares = (task.end - task.begin + share_items - 1) / share_items;
     if (threads == 1 || shares <= 1) return run_part(task, task.begin, task.end);
     std::uint64_t failed = 0;
