@@ -33,15 +33,15 @@ Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& 
     }
     if (contenders.empty()) throw Error("no peer is right");
     theirs.store_inputs(job, 0, 0, job.count());
-    return race(sprat, contenders);
+    Measurement result = race(sprat, contenders);
+    verify_sprat(job);
+    return result;
 }
 
 Measurement race_batch(const Problem& problem, demo::Job job, Peers which) {
     const std::vector<ArrayView> operands = job.operands();
     const auto call = [&] { batch::run(Cpu{}, job.operation(), operands, job.status()); };
-    Measurement result = race_cpu_peers([&] { return time_us(call); }, problem, job, which);
-    verify_sprat(job);
-    return result;
+    return race_cpu_peers([&] { return time_us(call); }, problem, job, which);
 }
 
 }  // namespace sprat::bench

@@ -52,7 +52,7 @@ void add_part(std::vector<Operation>& all, List<Ops...> /*unused*/) {
     for (int index = 0; index < static_cast<int>(names.size()); ++index) {
         Operation& operation = all.emplace_back();
         operation.name = names[index];
-        operation.kernel_operands = operation.lane_operands = operands[index];
+        operation.kernel_operands = operands[index];
         attach_cpu_kernels(operation, [=](auto set) { return cpu_kernels<Part, set()>(index); });
 #if defined(SPRAT_WITH_CUDA)
         if constexpr (HasGpuKernels) operation.cuda = cuda_kernels<Part>(index);

@@ -24,6 +24,7 @@ constexpr std::size_t cache_line = LaneBlock::max_line_bytes;
 // Staged operands should stay in the first-level cache.
 constexpr std::size_t preferred_staging_bytes = 24 << 10;
 constexpr std::size_t max_staging_bytes = max_kernel_scalars * LaneBlock::max_line_bytes;
+static_assert(max_sum_scalars <= max_kernel_scalars, "every custom operation must fit");
 
 using Form = LaneBlock::Form;
 

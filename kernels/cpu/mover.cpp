@@ -40,8 +40,8 @@ void Mover<Scalar>::plan(const Access& access, const KernelOperand& operand,
         int next = begin;
         for (; next + run <= end; next += run) runs_[plan_.run_count++] = next;
         if (next > begin && next < end) {
-            runs_[plan_.run_count++] =
-                end - run;  // Overlapping the last run is cheaper than singles.
+            // Overlapping the last run is cheaper than singles.
+            runs_[plan_.run_count++] = end - run;
         } else {
             while (next < end) singles_[plan_.single_count++] = next++;
         }

@@ -7,7 +7,6 @@ namespace sprat::cpu {
 /// What can be staged: in one operand of a lane kernel, and in all of them.
 inline constexpr int max_operand_scalars = 24 * 24;
 inline constexpr int max_kernel_scalars = 2 * max_operand_scalars;
-static_assert(2 * max_item_entries * max_operands <= max_kernel_scalars);
 
 /// Moves one operand between any layout in the user's memory and the staged one of `LaneBlock`.
 template <class Scalar>
@@ -30,8 +29,8 @@ private:
     void finish_hermitian(Scalar* staged, int count) const;
 
     // No initialisers: most movers are never planned.
-    StagingPlan::Place
-        places_[max_operand_scalars];  // By increasing offset, as far as the layout allows.
+    /// By increasing offset, as far as the layout allows.
+    StagingPlan::Place places_[max_operand_scalars];
     std::uint16_t runs_[max_operand_scalars];
     std::uint16_t singles_[max_operand_scalars];
     StagingPlan plan_;
