@@ -1,6 +1,6 @@
 # Eigen's peers take minutes to compile.
-add_executable(sprat-bench EXCLUDE_FROM_ALL cpu_race.cpp cpu_rows.cpp cpu_sweep.cpp inputs.cpp main.cpp
-  one_matrix.cpp peers/robotics.cpp robotics_rows.cpp row.cpp ../tests/support/arena.cpp)
+add_executable(sprat-bench EXCLUDE_FROM_ALL cpu_race.cpp cpu_rows.cpp cpu_sweep.cpp main.cpp
+  one_matrix.cpp peers/robotics.cpp robotics_rows.cpp row.cpp sweep.cpp ../tests/support/arena.cpp)
 sprat_compile_operations(robotics_rows.cpp)
 sprat_configure(sprat-bench)
 target_link_libraries(sprat-bench PRIVATE sprat_support CLI11::CLI11 nlohmann_json::nlohmann_json
@@ -23,7 +23,8 @@ sprat_configure(sprat-latency)
 target_link_libraries(sprat-latency PRIVATE sprat_support)
 
 if(SPRAT_CUDA)
-  target_sources(sprat-bench PRIVATE cuda_rows.cpp peers/vendor.cpp)
+  target_sources(sprat-bench PRIVATE cuda_batches.cpp cuda_frames.cpp cuda_rows.cpp
+    peers/vendor.cpp peers/vendor_routines.cpp)
   target_link_libraries(sprat-bench PRIVATE ${SPRAT_CUDA_RUNTIME} CUDA::cublas CUDA::cusolver)
 else()
   target_sources(sprat-bench PRIVATE cuda_absent.cpp)

@@ -23,7 +23,7 @@ Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& 
         const auto run = [&, peer] { peer.run(pointers.data(), problem.count); };
         run();
         try {
-            verify_peer(peer.name, theirs, false);
+            verify_peer(peer.name, theirs);
             contenders.push_back({peer.name, [=] { return time_us(run); }});
         } catch (const Error& error) {
             // Eigen 3.4's complex 3×3 `eig` is wrong at GCC 12's -O3 with AVX-512.
@@ -35,13 +35,21 @@ Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& 
     theirs.store_inputs(job, 0, 0, job.count());
     Measurement result = race(sprat, contenders);
     verify_sprat(job);
+    const std::size_t bytes = bytes_moved(job) / 2;
+    std::vector<std::byte> halves(2 * bytes);
+    result.limit_us = median_us(
+        [&] { return time_us([&] { std::memcpy(&halves[bytes], halves.data(), bytes); }); });
     return result;
 }
 
-Measurement race_batch(const Problem& problem, demo::Job job, Peers which) {
-    const std::vector<ArrayView> operands = job.operands();
-    const auto call = [&] { batch::run(Cpu{}, job.operation(), operands, job.status()); };
-    return race_cpu_peers([&] { return time_us(call); }, problem, job, which);
+Measurement race_on_cpu(const Problem& problem, demo::Job job, Peers which, test::Arena* arena) {
+    batch::run(Cpu{}, job.operation(), job.operands(), job.status());
+    const std::vector<ArrayView> operands = arena != nullptr ? arena->views : job.operands();
+    const Span<Status> status = arena != nullptr ? arena->status : job.status();
+    const auto call = [&] { batch::run(Cpu{}, job.operation(), operands, status); };
+    Measurement result = race_cpu_peers([&] { return time_us(call); }, problem, job, which);
+    if (arena != nullptr) require_same_bits(*arena, std::move(job));
+    return result;
 }
 
 }  // namespace sprat::bench

@@ -3,19 +3,18 @@
 
 #include <sprat/batch.hpp>
 
-#include "bench/row.hpp"
+#include "bench/sweep.hpp"
 
 namespace sprat::bench {
-
-enum class Peers { all, stable };
 
 /// The peers are checked on the problem's own inputs, since some go wrong on hard ones, and timed
 /// on a dense copy of those in `job`. Sprat's results in `job` are checked last.
 Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& problem,
                            const demo::Job& job, Peers which);
 
-/// Races a batch call on `job`.
-Measurement race_batch(const Problem& problem, demo::Job job, Peers which);
+/// For `Sweep::race_batch`.
+Measurement race_on_cpu(const Problem& problem, demo::Job job, Peers which,
+                        test::Arena* arena = nullptr);
 
 /// A loop of one-matrix calls in a user's file that is compiled as Eigen's peers are.
 void run_one_at_a_time(demo::Job& job);

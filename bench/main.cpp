@@ -26,9 +26,9 @@ std::vector<bench::Row> matching_rows(const std::string& pattern,
     std::vector<bench::Row> rows;
     std::set<std::string> names;
     if (!cuda::has_gpu()) fmt::print(stderr, "There is no GPU, so there are no cuda rows.\n");
-    std::vector groups{cuda::has_gpu() ? bench::cuda_rows() : rows, bench::robotics_rows(),
-                       bench::cpu_rows(), bench::cpu_sweep_rows()};
-    for (const std::string& file : files) groups.push_back(bench::cpu_file_rows(file));
+    const std::array groups{cuda::has_gpu() ? bench::cuda_rows() : rows,
+                            cuda::has_gpu() ? bench::cuda_sweep_rows(files) : rows,
+                            bench::robotics_rows(), bench::cpu_rows(), bench::cpu_sweep_rows(files)};
     for (const auto& group : groups) {
         std::copy_if(
             group.begin(), group.end(), std::back_inserter(rows), [&](const bench::Row& row) {
@@ -39,6 +39,14 @@ std::vector<bench::Row> matching_rows(const std::string& pattern,
     return rows;
 }
 
+nlohmann::ordered_json measure(const bench::Row& row) {
+    const auto [sprat_us, peer, peer_us, limit_us] = row.measure();
+    nlohmann::ordered_json result{
+        {"row", row.name}, {"sprat_us", sprat_us}, {"peer", peer}, {"peer_us", peer_us}};
+    if (limit_us > 0) result["limit_us"] = limit_us;
+    return result;
+}
+
 void print_worst_first(nlohmann::ordered_json results) {
     const auto ratio = [](const nlohmann::ordered_json& result) {
         return result["peer_us"].get<double>() / result["sprat_us"].get<double>();
@@ -46,10 +54,12 @@ void print_worst_first(nlohmann::ordered_json results) {
     std::sort(results.begin(), results.end(),
               [&](const auto& a, const auto& b) { return ratio(a) < ratio(b); });
     for (const nlohmann::ordered_json& result : results) {
-        fmt::print("{:<52} {:>9.1f} µs {:>6.2f}× {} ({:.1f} µs)\n",
-                   result["row"].get<std::string>(), result["sprat_us"].get<double>(),
+        const double sprat_us = result["sprat_us"];
+        fmt::print("{:<52} {:>9.1f} µs {:>6.2f}× {} ({:.1f} µs){}\n",
+                   result["row"].get<std::string>(), sprat_us,
                    ratio(result), result["peer"].get<std::string>(),
-                   result["peer_us"].get<double>());
+                   result["peer_us"].get<double>(),
+                   result.value("limit_us", 0.0) >= 0.75 * sprat_us ? "; at the limit of copying" : "");
     }
 }
 
@@ -71,6 +81,7 @@ int run_program(int argc, char** argv) {
         return app.exit(request);
     }
 
+    int exit_status = 0;
     auto results = nlohmann::ordered_json::array();
     for (const bench::Row& row : matching_rows(pattern, files)) {
         if (only_list) {
@@ -78,16 +89,19 @@ int run_program(int argc, char** argv) {
             continue;
         }
         if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "{:<52}\r", row.name);
-        const auto [sprat_us, peer, peer_us] = row.measure();
-        results.push_back(
-            {{"row", row.name}, {"sprat_us", sprat_us}, {"peer", peer}, {"peer_us", peer_us}});
+        try {
+            results.push_back(measure(row));
+        } catch (const Error& error) {
+            fmt::print(stderr, "sprat-bench: {}: {}\n", row.name, error.what());
+            exit_status = 1;
+        }
         if (!json_path.empty() && !(std::ofstream(json_path) << results.dump(1) << '\n'
                                                              << std::flush)) {
             throw Error(json_path + ": " + std::generic_category().message(errno));
         }
     }
     print_worst_first(std::move(results));
-    return 0;
+    return exit_status;
 }
 
 }  // namespace

@@ -21,8 +21,10 @@ from typing import Any
 import numpy as np
 import sprat
 
-FUNCTIONS = {"invert": "inv", "eigh": "eigh", "svd": "svd"}
-CPU_FUNCTIONS = FUNCTIONS | {
+FUNCTIONS = {
+    "invert": "inv",
+    "eigh": "eigh",
+    "svd": "svd",
     "cholesky": "cholesky",
     "eigvalsh": "eigvalsh",
     "log_determinant": "slogdet",
@@ -49,18 +51,18 @@ def gpu_libraries() -> list[Library]:
         return []
     torch, cupy, jax = map(importlib.import_module, ("torch", "cupy", "jax"))
     stream = torch.cuda.current_stream()
-    # `inv_ex` does not wait to check for errors.
+    jax.config.update("jax_enable_x64", True)
+    # These do not wait to check for errors.
     of_torch = {
         "inv": lambda a: torch.linalg.inv_ex(a)[0],
-        "eigh": torch.linalg.eigh,
-        "svd": torch.linalg.svd,
+        "cholesky": lambda a: torch.linalg.cholesky_ex(a)[0],
     }
     return [
         Library(
             "PyTorch",
             lambda a: torch.from_numpy(a).cuda(),
             lambda a: a.cpu().numpy(),
-            of_torch.__getitem__,
+            lambda name: of_torch.get(name, getattr(torch.linalg, name)),
             lambda _: stream.synchronize(),
         ),
         Library(
@@ -128,15 +130,16 @@ def measure(
     return against_fastest(calls)
 
 
-def measure_program(program: Path, kind: str, size: int, count: int) -> dict[str, Any]:
+def measure_program(program: Path, backend: str, size: int, count: int) -> dict[str, Any]:
     """Whole processes, from a file to a file."""
-    script = "import numpy as np; np.save('x.npy', np.linalg.inv(np.load('a.npy')))"
+    peer = "CuPy" if backend == "cuda" else "NumPy"
+    script = f"import {peer.lower()} as np; np.save('x.npy', np.linalg.inv(np.load('a.npy')))"
     commands: dict[str, list[str | Path]] = {
-        "": [program.resolve(), "run", "invert", "a.npy", "--out", "out", "--backend", "cpu"],
-        "a NumPy script": [sys.executable, "-c", script],
+        "": [program.resolve(), "run", "invert", "a.npy", "--out", "out", "--backend", backend],
+        f"a {peer} script": [sys.executable, "-c", script],
     }
     with tempfile.TemporaryDirectory() as folder:
-        np.save(f"{folder}/a.npy", covariances(kind, size, count))
+        np.save(f"{folder}/a.npy", covariances("f32", size, count))
         run = functools.partial(subprocess.check_output, cwd=folder)
         result = against_fastest(
             {name: functools.partial(run, command) for name, command in commands.items()}
@@ -148,22 +151,22 @@ def measure_program(program: Path, kind: str, size: int, count: int) -> dict[str
 
 def rows(program: Path | None) -> Iterator[tuple[str, Callable[[], dict[str, Any]]]]:
     numpy = Library("NumPy", np.array, np.asarray, lambda name: getattr(np.linalg, name), id)
-    for backend, libraries, functions, kinds in (
-        ("cpu", [numpy], CPU_FUNCTIONS, list(TYPES)),
-        ("cuda", gpu_libraries(), FUNCTIONS, ["f32"]),
-    ):
-        for operation, kind, (size, count) in itertools.product(functions, kinds, PROBLEMS):
-            if libraries:
+    on_gpu = gpu_libraries()
+    for backend, libraries in (("cpu", [numpy]), ("cuda", on_gpu)):
+        for operation, kind, (size, count) in itertools.product(FUNCTIONS, TYPES, PROBLEMS):
+            # JAX compiles anew for each row, so the GPU has fewer.
+            if libraries and (backend == "cpu" or kind == "f32" or (size, count) == PROBLEMS[0]):
                 yield (
                     f"python-{backend}/batch/{operation}/{kind}/{size}x{size}/{count}",
-                    functools.partial(measure, libraries, functions[operation], kind, size, count),
+                    functools.partial(measure, libraries, FUNCTIONS[operation], kind, size, count),
                 )
-    for size, count in [*PROBLEMS, (3, 1_000_000)]:
-        if program:
-            yield (
-                f"cpu/run/invert/f32/{size}x{size}/{count}",
-                functools.partial(measure_program, program, "f32", size, count),
-            )
+    for backend in ("cpu", "cuda") if on_gpu else ("cpu",):
+        for size, count in [(3, 4000), (3, 1_000_000), (64, 500)]:
+            if program:
+                yield (
+                    f"{backend}/run/invert/f32/{size}x{size}/{count}",
+                    functools.partial(measure_program, program, backend, size, count),
+                )
 
 
 def main() -> None:

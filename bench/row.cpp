@@ -12,7 +12,7 @@ namespace {
 using demo::fewer_if_large;
 
 std::size_t sample_step(const demo::Job& job) {
-    return job.count() / fewer_if_large(1000, job.operand(0).type.rows, 3) | 1;
+    return job.count() / fewer_if_large(250, job.operand(0).type.rows, 3) | 1;
 }
 
 double median(std::vector<double>& times) {
@@ -21,8 +21,7 @@ double median(std::vector<double>& times) {
     return *middle;
 }
 
-void run_burst(const std::function<double()>& run, std::vector<double>& times) {
-    constexpr Duration burst = std::chrono::milliseconds(10);
+void run_burst(const std::function<double()>& run, Duration burst, std::vector<double>& times) {
     run();  // Takes the caches back from the last contender.
     const TimePoint end = Clock::now() + burst;
     do {
@@ -58,19 +57,19 @@ Row make_row(const std::string& kind, const Problem& problem,
             [problem, measure = std::move(measure)] { return measure(problem); }};
 }
 
-Measurement race(const std::function<double()>& sprat, const std::vector<Contender>& peers) {
+Measurement race(const std::function<double()>& sprat, const std::vector<Contender>& peers, Duration burst) {
     constexpr int least_rounds = 3;
     constexpr int most_rounds = 11;
-    const TimePoint end = Clock::now() + std::chrono::milliseconds(300);
+    const TimePoint end = Clock::now() + 30 * burst;
     std::vector<double> sprat_times;
     std::vector<std::vector<double>> peer_times(peers.size());
     double best_peer = std::numeric_limits<double>::infinity();
     for (int round = 0; round < most_rounds && (round < least_rounds || Clock::now() < end);
          ++round) {
-        run_burst(sprat, sprat_times);
+        run_burst(sprat, burst, sprat_times);
         for (std::size_t i = 0; i < peers.size(); ++i) {
             if (round > 0 && median(peer_times[i]) > 2 * best_peer) continue;
-            run_burst(peers[i].run, peer_times[i]);
+            run_burst(peers[i].run, burst, peer_times[i]);
             best_peer = std::min(best_peer, median(peer_times[i]));
         }
     }
@@ -83,27 +82,32 @@ Measurement race(const std::function<double()>& sprat, const std::vector<Contend
     return result;
 }
 
-std::vector<ArrayView> as_column_major(std::vector<ArrayView> views) {
-    for (ArrayView& view : views) {
-        view = ArrayView::strided(view.data, view.extent, view.type, view.memory,
-                                  Strides::column_major(view.type.rows, view.type.cols));
-    }
-    return views;
+double median_us(const std::function<double()>& run) {
+    std::vector<double> times;
+    run_burst(run, std::chrono::milliseconds(3), times);
+    return median(times);
 }
 
-void verify_sprat(const demo::Job& job, bool is_column_major) {
-    const double error = demo::worst_error(
-        job.operation(), is_column_major ? as_column_major(job.operands()) : job.operands(),
-        job.status(), sample_step(job));
+std::size_t bytes_moved(const demo::Job& job) {
+    std::size_t bytes = sizeof(Status);
+    for (const Operand& operand : job.operation().operands)
+        bytes += operand.type.bytes() * (operand.role == Role::state ? 2 : 1);
+    return bytes * job.count();
+}
+
+void verify_sprat(const demo::Job& job) {
+    const double error = demo::worst_error(job, sample_step(job));
     if (error > demo::error_bound(job.operation().name)) {
         throw Error(fmt::format("Sprat's results are off by {} n·ε", error));
     }
 }
 
-void verify_peer(const std::string& name, const demo::Job& job, bool gives_v) {
-    std::vector<ArrayView> operands = as_column_major(job.operands());
-    if (gives_v && job.operation().operands.back().name == std::string_view("vh"))
-        operands.back() = job.operands().back();
+void verify_peer(const std::string& name, const demo::Job& job) {
+    std::vector<ArrayView> operands = job.operands();
+    for (ArrayView& view : operands) {
+        view = ArrayView::strided(view.data, view.extent, view.type, view.memory,
+                                  Strides::column_major(view.type.rows, view.type.cols));
+    }
     // Closed forms lose up to half their digits.
     const double allowed = is_single(operands[0].type.scalar) ? 1e4 : 1e8;
     const double error =

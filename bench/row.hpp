@@ -13,6 +13,8 @@ struct Measurement {
     double sprat_us;
     std::string peer;
     double peer_us;
+    /// What moving the operands takes by itself, if that was measured.
+    double limit_us = 0;
 };
 
 struct Problem {
@@ -25,6 +27,9 @@ struct Problem {
 
     demo::Job generate() const;
 };
+
+/// Of all operands and statuses.
+std::size_t bytes_moved(const demo::Job& job);
 
 /// `invert`, `invert_multiply`, `eigh` and `svd` in float, at every size from 2 up.
 std::vector<Problem> every_size(std::size_t count);
@@ -45,7 +50,12 @@ struct Contender {
 };
 
 /// Medians of Sprat and of the fastest peer, from bursts that take turns.
-Measurement race(const std::function<double()>& sprat, const std::vector<Contender>& peers);
+Measurement race(const std::function<double()>& sprat, const std::vector<Contender>& peers,
+                 Duration burst = std::chrono::milliseconds(10));
+double median_us(const std::function<double()>& run);
+
+/// Closed forms and inverse-then-multiply are not stable.
+enum class Peers { all, stable };
 
 inline double microseconds(TimePoint from, TimePoint to) {
     return std::chrono::duration<double, std::micro>(to - from).count();
@@ -58,23 +68,20 @@ double time_us(const Work& work) {
     return microseconds(start, Clock::now());
 }
 
-/// The same memory, read as column-major matrices.
-std::vector<ArrayView> as_column_major(std::vector<ArrayView> views);
-
 /// Throws unless a sample of Sprat's results is within the contract.
-void verify_sprat(const demo::Job& job, bool is_column_major = false);
+void verify_sprat(const demo::Job& job);
 /// Throws unless a sample of a peer's results is roughly right. Peers work in column-major order.
-/// With `gives_v`, an SVD has a real V in place of Vᴴ.
-void verify_peer(const std::string& name, const demo::Job& job, bool gives_v = true);
+void verify_peer(const std::string& name, const demo::Job& job);
 
 /// Batch calls against the fastest peer, however inaccurate.
 std::vector<Row> cpu_rows();
-/// Every operation, type, layout and interface, against the fastest accurate peer.
-std::vector<Row> cpu_sweep_rows();
-/// The same for the matrices in a .npy file.
-std::vector<Row> cpu_file_rows(const std::string& path);
+/// Every operation, type, layout and interface, and the matrices in some .npy files, against the
+/// fastest accurate peer.
+std::vector<Row> cpu_sweep_rows(const std::vector<std::string>& files);
 /// Rows for Kalman filters and the GICP sum, on both back ends.
 std::vector<Row> robotics_rows();
+/// The same two for the GPU.
 std::vector<Row> cuda_rows();
+std::vector<Row> cuda_sweep_rows(const std::vector<std::string>& files);
 
 }  // namespace sprat::bench

@@ -55,4 +55,36 @@ private:
     std::size_t count_;
 };
 
+/// A copy of host memory that holds operands in any layout.
+class DeviceCopy {
+public:
+    explicit DeviceCopy(Span<std::byte> host) : host_(host), copy_(allocate_on_device(host.size())) {
+        copy_bytes(copy_.get(), host.data(), host.size());
+    }
+
+    template <class T>
+    Span<T> moved(Span<T> span) const {
+        return {static_cast<T*>(moved(span.data())), span.size(), Memory::device};
+    }
+
+    std::vector<ArrayView> moved(std::vector<ArrayView> views) const {
+        for (ArrayView& view : views) {
+            view.data = moved(view.data);
+            view.memory = Memory::device;
+            if (view.is_gathered) view.indices = moved(view.indices);
+        }
+        return views;
+    }
+
+    void download() const { copy_bytes(host_.data(), copy_.get(), host_.size()); }
+
+private:
+    void* moved(const void* address) const {
+        return copy_.get() + (static_cast<const std::byte*>(address) - host_.data());
+    }
+
+    Span<std::byte> host_;
+    DeviceMemory copy_;
+};
+
 }  // namespace sprat::demo

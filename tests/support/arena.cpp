@@ -47,7 +47,7 @@ ArrayView arranged(const Operand& operand, Layout layout, std::byte* room, std::
 
 }  // namespace
 
-Arena::Arena(const demo::Job& job, Layout layout) {
+Arena::Arena(const demo::Job& job, Layout kind) : layout(kind) {
     const std::vector<Operand>& operands = job.operation().operands;
     const std::size_t count = job.count();
     const auto room = [&](std::size_t item_bytes) {

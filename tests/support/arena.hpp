@@ -26,11 +26,12 @@ inline constexpr std::array all_layouts{
 
 /// A job's operands in one layout, among guard bytes.
 struct Arena {
+    Layout layout;
     std::vector<std::byte> bytes;
     std::vector<ArrayView> views;
     Span<Status> status;
 
-    Arena(const demo::Job& job, Layout layout);
+    Arena(const demo::Job& job, Layout kind);
     Arena(const Arena&) = delete;
     Arena& operator=(const Arena&) = delete;
 

@@ -36,29 +36,17 @@ ItemCounts Target::run(const Operation& operation, std::vector<ArrayView> views,
     if (!is_gpu_) return batch::run(Cpu{1, set_}, operation, views, status);
     ItemCounts counts;
 #if defined(SPRAT_WITH_CUDA)
-    const demo::DeviceMemory copy = demo::allocate_on_device(arena.size());
-    const auto moved = [&](const void* address) {
-        return copy.get() + (static_cast<const std::byte*>(address) - arena.data());
-    };
-    for (ArrayView& view : views) {
-        view.data = moved(view.data);
-        view.memory = Memory::device;
-        if (!view.is_gathered) continue;
-        view.indices = {reinterpret_cast<std::int32_t*>(moved(view.indices.data())), view.count(),
-                        Memory::device};
-    }
+    const demo::DeviceCopy copy(arena);
     const std::size_t scratch_size = batch::scratch_size(operation);
     const demo::DeviceMemory scratch = demo::allocate_on_device(scratch_size * sizeof(double));
     const demo::DeviceMemory device_counts = demo::allocate_on_device(sizeof counts);
     cudaMemset(scratch.get(), 0xff, scratch_size * sizeof(double));
     demo::copy_bytes(device_counts.get(), &counts, sizeof counts);
-    demo::copy_bytes(copy.get(), arena.data(), arena.size());
     batch::run(Cuda{nullptr,
                     {reinterpret_cast<double*>(scratch.get()), scratch_size, Memory::device},
                     reinterpret_cast<ItemCounts*>(device_counts.get())},
-               operation, views,
-               {reinterpret_cast<Status*>(moved(status.data())), status.size(), Memory::device});
-    demo::copy_bytes(arena.data(), copy.get(), arena.size());
+               operation, copy.moved(std::move(views)), copy.moved(status));
+    copy.download();
     demo::copy_bytes(&counts, device_counts.get(), sizeof counts);
 #endif
     return counts;

@@ -1,0 +1,160 @@
+#include <sprat/batch.hpp>
+
+#include "bench/cpu_race.hpp"
+#include "bench/cuda_race.hpp"
+#include "bench/peers/vendor.hpp"
+#include "bench/replay.hpp"
+#include "bench/sweep.hpp"
+
+namespace sprat::bench {
+namespace {
+
+using demo::Job;
+using Enqueue = std::function<void()>;
+
+constexpr Duration burst = std::chrono::milliseconds(2);
+
+cudaStream_t stream() { return Vendor::get().stream.get(); }
+
+/// Enough calls in a row to hide the cost of a launch.
+std::function<double()> per_call(const Enqueue& enqueue) {
+    const Replay one(stream(), enqueue);
+    const int calls = std::clamp(static_cast<int>(1500 / time_us([&] { one.run(); })), 1, 40);
+    const auto all = std::make_shared<Replay>(stream(), [=] {
+        for (int call = 0; call < calls; ++call) enqueue();
+    });
+    return [=] { return time_us([&] { all->run(); }) / calls; };
+}
+
+/// For work that destroys its inputs. The time of `restore` is taken off.
+std::function<double()> per_call(const Enqueue& restore, const Enqueue& enqueue) {
+    const auto both = per_call([=] {
+        restore();
+        enqueue();
+    });
+    return [both, alone = median_us(per_call(restore))] { return both() - alone; };
+}
+
+void enqueue_copy(void* target, const void* source, std::size_t bytes) {
+    cuda::check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice, stream()),
+                "copying");
+}
+
+/// A copy that moves as many bytes as the job.
+std::function<double()> copy_like(const Job& job) {
+    const std::size_t bytes = (bytes_moved(job) / 2 + 255) / 256 * 256;
+    const std::shared_ptr<std::byte> halves = demo::allocate_on_device(2 * bytes);
+    return per_call([=] { enqueue_copy(halves.get() + bytes, halves.get(), bytes); });
+}
+
+std::function<double()> batch_calls(const Job& job, const std::vector<ArrayView>& operands,
+                                    Span<Status> status) {
+    const auto call = [=, &job] { batch::run(Cuda{stream()}, job.operation(), operands, status); };
+    if (!job.operation().has(Role::state)) return per_call(call);
+    const auto restore = [operands, start = std::make_shared<demo::DeviceJob>(job)] {
+        for (const std::size_t i : {0, 1}) {
+            enqueue_copy(operands[i].data, start->operands()[i].data,
+                         operands[i].count() * operands[i].type.bytes());
+        }
+    };
+    return per_call(restore, call);
+}
+
+/// A filter has no contract of its own, so it must agree with the CPU.
+void verify_filter(const Job& result, Job start) {
+    batch::run(Cpu{}, start.operation(), start.operands(), start.status());
+    for (std::size_t item = 0; item < start.count(); ++item) {
+        const auto variance = demo::get_entry(start.operand(1), item, 0, 0);
+        if (!(abs(demo::get_entry(result.operand(1), item, 0, 0) - variance) < 1e-3 * abs(variance)))
+            throw Error("the GPU's filter and the CPU's disagree");
+    }
+}
+
+Measurement race_vendor(const std::function<double()>& sprat, const Problem& problem,
+                        const Job& job, Peers which) {
+    Problem theirs = problem;
+    theirs.operation = recipe_for(problem.operation).decomposition;
+    Job checked = theirs.generate();
+    const VendorPeers peers(checked, which, recipe_for(problem.operation));
+    std::vector<Contender> contenders;
+    for (const VendorPeers::Routine& routine : peers.routines()) {
+        peers.restore_inputs();
+        routine.enqueue();
+        peers.download(routine, checked);
+        verify_vendor(routine, checked);
+    }
+    if (!job.operation().has(Role::state)) peers.replace_a(job);
+    for (const VendorPeers::Routine& routine : peers.routines()) {
+        peers.restore_inputs();
+        contenders.push_back({routine.name, routine.keeps_inputs
+                                                ? per_call(routine.enqueue)
+                                                : per_call([&] { peers.restore_inputs(); },
+                                                           routine.enqueue)});
+    }
+    return race(sprat, contenders, burst);
+}
+
+}  // namespace
+
+Measurement race_on_gpu(const Problem& problem, Job job, Peers which, test::Arena* arena) {
+    const Job start = job;
+    const demo::DeviceJob device(job);
+    std::function<double()> sprat = batch_calls(job, device.operands(), device.status());
+    device.download(job);
+    std::optional<demo::DeviceCopy> arranged;
+    if (arena != nullptr) {
+        arranged.emplace(arena->bytes);
+        sprat = batch_calls(job, arranged->moved(arena->views), arranged->moved(arena->status));
+    }
+    Measurement result = problem.operation == "eig"
+                             ? race_cpu_peers(sprat, problem, job, which)
+                             : race_vendor(sprat, problem, job, which);
+    result.limit_us = median_us(copy_like(job));
+    job.operation().has(Role::state) ? verify_filter(job, start) : verify_sprat(job);
+    if (arranged) {
+        arranged->download();
+        require_same_bits(*arena, job);
+    }
+    return result;
+}
+
+Measurement race_device_copy(const Problem& problem) {
+    Job job = problem.generate();
+    const demo::DeviceJob device(job);
+    Measurement result = race(batch_calls(job, device.operands(), device.status()),
+                              {{"device copy of as many bytes", copy_like(job)}});
+    result.limit_us = result.peer_us;
+    device.download(job);
+    verify_sprat(job);
+    return result;
+}
+
+Measurement race_chain(const Problem& problem) {
+    constexpr int pairs = 50;
+    Job job = problem.generate();
+    Job theirs = job;
+    const demo::DeviceJob device(job);
+    const VendorPeers peers(job, Peers::all);
+    const std::vector<ArrayView> back{device.operands()[1], device.operands()[0]};
+    const Replay ours(peers.stream(), [&] {
+        for (int call = 0; call < 2 * pairs; ++call) {
+            batch::run(Cuda{peers.stream()}, job.operation(),
+                       call % 2 == 0 ? device.operands() : back, device.status());
+        }
+    });
+    const Replay peer(peers.stream(), [&] {
+        for (int pair = 0; pair < pairs; ++pair) peers.enqueue_two_inversions();
+    });
+    const VendorPeers::Routine& routine = peers.routines()[0];
+    Measurement result = race([&] { return time_us([&] { ours.run(); }); },
+                              {{routine.name, [&] { return time_us([&] { peer.run(); }); }}});
+    device.download(job);
+    verify_sprat(job);
+    const std::size_t bytes = job.count() * job.operand(0).type.bytes();
+    demo::copy_bytes(theirs.operand(0).data, peers.device_block() + peers.input_offset(0), bytes);
+    peers.download(routine, theirs);
+    verify_vendor(routine, theirs);
+    return result;
+}
+
+}  // namespace sprat::bench

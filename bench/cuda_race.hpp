@@ -1,0 +1,21 @@
+// Sprat on the GPU, against cuBLAS and cuSOLVER unless a function says otherwise.
+#pragma once
+
+#include "bench/sweep.hpp"
+
+namespace sprat::bench {
+
+/// For `Sweep::race_batch`, on resident data. The vendor has no batched `eig`, so that races a CPU.
+Measurement race_on_gpu(const Problem& problem, demo::Job job, Peers which,
+                        test::Arena* arena = nullptr);
+/// A batch call, against a copy that moves as many bytes.
+Measurement race_device_copy(const Problem& problem);
+Measurement race_chain(const Problem& problem);
+
+enum class Timed { frame, filled_frame, trip };
+
+Measurement race_frames(const Problem& problem, Timed what, Peers which);
+/// A whole trip through the GPU, against Sprat's own batch call on one core.
+Measurement race_one_core(const Problem& problem);
+
+}  // namespace sprat::bench
