@@ -100,6 +100,7 @@ Measurement race_on_gpu(const Problem& problem, Job job, Peers which, test::Aren
     const Job start = job;
     const demo::DeviceJob device(job);
     std::function<double()> sprat = batch_calls(job, device.operands(), device.status());
+    sprat();
     device.download(job);
     std::optional<demo::DeviceCopy> arranged;
     if (arena != nullptr) {

@@ -152,7 +152,7 @@ void check_arguments(const Operation& operation, Span<const ArrayView> views, Sp
         if (view.is_gathered && operand.role >= Role::state)
             refuse(" is written, so it cannot be gathered");
         if (view.packing != Packing::none &&
-            (view.type.rows != view.type.cols || operand.by_column)) {
+            (view.type.rows != view.type.cols || operation.goes_by_column(i))) {
             refuse(" cannot be packed");
         }
         if ((view.extent > 0 && view.data == nullptr) ||
@@ -169,15 +169,14 @@ void check_arguments(const Operation& operation, Span<const ArrayView> views, Sp
     check_overlaps(operation, views, status);
 }
 
-KernelArguments make_arguments(const Operation& operation, Span<const ArrayView> views,
+KernelArguments make_arguments(const Operation& operation, const Binding& binding, Span<const ArrayView> views,
                                Span<Status> status) {
-    KernelArguments arguments{status.data(), status.size(),  operation.columns,
+    KernelArguments arguments{status.data(), status.size(),  binding.columns,
                               false,         operation.team, {}};
     for (std::size_t i = 0; i < views.size(); ++i) {
         const ArrayView& view = views[i];
-        const Operand& operand = operation.operands[i];
-        const KernelOperand& compiled = operation.kernel_operands[operand.place];
-        Access& access = arguments.operands[operand.place];
+        const KernelOperand& compiled = binding.operands[binding.places[i]];
+        Access& access = arguments.operands[binding.places[i]];
         const bool is_exact = view.type == compiled.type && view.extent >= status.size();
         access = {view.data,
                   view.is_gathered ? view.indices.data() : nullptr,
@@ -188,7 +187,7 @@ KernelArguments make_arguments(const Operation& operation, Span<const ArrayView>
                   is_exact && view.is_dense(),
                   is_exact && !view.is_dense() && transposed(view).is_dense(),
                   compiled.has_unit_padding};
-        if (operand.by_column) {
+        if (binding.by_column[i]) {
             access.column_step = view.col_step;
             access.entries.cols = 1;
         }

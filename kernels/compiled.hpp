@@ -5,15 +5,24 @@
 
 namespace sprat::builtins {
 
-/// Every kernel of the list, in its order, as an operation without the user's operands.
-const std::vector<Operation>& compiled();
-/// Those whose sizes the GPU leaves to teams.
-const std::vector<Operation>& compiled_for_cpu();
+struct Shape {
+    std::string_view name;
+    std::vector<KernelOperand> operands;
+};
 
-enum class Teams { on_gpu, on_both };
+template <class Code>
+struct Compiled : Shape {
+    Code code;
+};
 
-/// Replaces the kernels of an operation that has its operands.
-void give_to_teams(Operation& operation, const cooperative::Plan& plan, Teams where);
+using CpuCode = std::array<CpuKernels, instruction_set_count>;
+
+/// Every kernel of a back end's list. A build without CUDA has the GPU's shapes and no code.
+const std::vector<Compiled<CpuCode>>& compiled_for_cpu();
+const std::vector<Compiled<CudaKernels>>& compiled_for_gpu();
+
+/// Gives team kernels to an operation that has its name and operands.
+void give_to_teams(Operation& operation, bool on_cpu, bool on_gpu);
 
 constexpr std::size_t parameter_bytes(std::string_view name) {
     return name == "eigh_map" ? sizeof(ops::MapParameters) : sizeof(ops::Parameters);

@@ -32,9 +32,9 @@ Operation detail::describe_custom(std::vector<KernelOperand> operands, const Cpu
         ItemType type = operands[i].type;
         if (operands[i].role == Role::sum)
             type.scalar = scalar_type(false, is_complex(type.scalar));
-        operation.operands.push_back({names[i], operands[i].role, type, 2, static_cast<int>(i)});
+        operation.operands.push_back({names[i], operands[i].role, type});
     }
-    operation.kernel_operands = operation.lane_operands = std::move(operands);
+    operation.on_cpu.operands = operation.on_gpu.operands = std::move(operands);
     operation.cpu.fill(cpu);
     operation.cuda = cuda;
     return operation;

@@ -52,104 +52,92 @@ std::optional<Sizes> bind_sizes(const Form& form, const std::vector<ItemType>& i
     return sizes;
 }
 
-/// The operands that the user sees, if `kernel` is of this operation and for the inputs' types.
-std::optional<std::vector<Operand>> operands_for(const Form& form,
-                                                 const std::vector<ItemType>& inputs,
-                                                 const Sizes& sizes, const Operation& kernel) {
-    const bool is_superset = kernel.name == form.superset;
-    if (!is_superset && kernel.name != std::string_view(form.name)) return std::nullopt;
-    std::vector<Operand> operands;
-    for (std::size_t i = 0; i < form.operands.size(); ++i) {
-        const OperandForm& wanted = form.operands[i];
-        const int place = is_superset ? form.places[i] : static_cast<int>(i);
-        const KernelOperand& compiled = kernel.kernel_operands[place];
-        const ItemType type{compiled.type.scalar, sizes.at(letter(wanted, 0)),
-                            sizes.at(letter(wanted, 1))};
-        if (i < inputs.size() && type != inputs[i]) return std::nullopt;
-        operands.push_back(
-            {wanted.name, compiled.role, type, static_cast<int>(wanted.shape.size()), place});
-    }
-    return operands;
+/// Where each of an operation's operands is among a kernel's, if that kernel serves it.
+std::optional<Binding> places_in(const builtins::Shape& kernel, const Form& form, ScalarType scalar) {
+    if (kernel.operands[0].type.scalar != scalar ||
+        (kernel.name != form.name && kernel.name != form.superset))
+        return std::nullopt;
+    Binding binding{kernel.operands};
+    if (kernel.name == form.superset)
+        std::copy(form.places.begin(), form.places.end(), binding.places.begin());
+    return binding;
 }
 
-bool leaves_gpu_to_teams(const Form& form, const Operation& kernel) {
-    std::size_t input_bytes = 0;
-    for (int i = 0; i < form.inputs; ++i) input_bytes += kernel.kernel_operands[i].type.bytes();
-    return cooperative::plan_of(form.name).prefers_gpu_teams(kernel.kernel_operands[0].type.rows,
-                                                             static_cast<int>(input_bytes));
-}
-
-/// The operation that `kernel` gives, if the operands fit in it.
-std::optional<Operation> fit(const Form& form, const std::vector<Operand>& operands,
-                             const Operation& kernel) {
-    Operation operation = kernel;
-    operation.operands = operands;
-    for (std::size_t i = 0; i < operands.size(); ++i) {
-        Operand& operand = operation.operands[i];
-        KernelOperand& compiled = operation.kernel_operands[operand.place];
-        compiled.has_unit_padding = form.operands[i].has_unit_padding;
-        operand.by_column = letter(form.operands[i], 1) == 'c' && operand.type.cols > 1 &&
-                            compiled.type.cols == 1 && !leaves_gpu_to_teams(form, kernel);
-        if (operand.type.rows > compiled.type.rows ||
-            (operand.type.cols > compiled.type.cols && !operand.by_column)) {
-            return std::nullopt;
+/// The operands that the user sees; none unless the operation takes the inputs' types. The CPU has
+/// a kernel for each that it does.
+std::vector<Operand> operands_for(const Form& form, const std::vector<ItemType>& inputs,
+                                  const Sizes& sizes) {
+    for (const builtins::Shape& kernel : builtins::compiled_for_cpu()) {
+        const std::optional<Binding> binding = places_in(kernel, form, inputs[0].scalar);
+        if (!binding) continue;
+        std::vector<Operand> operands;
+        for (std::size_t i = 0; i < form.operands.size(); ++i) {
+            const OperandForm& wanted = form.operands[i];
+            const KernelOperand& compiled = kernel.operands[binding->places[i]];
+            const ItemType type{compiled.type.scalar, sizes.at(letter(wanted, 0)),
+                                sizes.at(letter(wanted, 1))};
+            if (i < inputs.size() && type != inputs[i]) return {};
+            operands.push_back(
+                {wanted.name, compiled.role, type, static_cast<int>(wanted.shape.size())});
         }
-        if (operand.by_column) operation.columns = operand.type.cols;
+        return operands;
     }
-    operation.lane_operands = operation.kernel_operands;
-    return operation;
+    return {};
 }
 
-/// Teams take every size as it is.
-Operation for_teams(const Form& form, const std::vector<Operand>& operands) {
-    Operation operation;
-    for (Operand operand : operands) {
-        operand.place = static_cast<int>(operation.operands.size());
-        operation.operands.push_back(operand);
-        operation.kernel_operands.push_back({operand.role, operand.type});
+/// Nothing, unless the operands fit in the kernel.
+std::optional<Binding> fit(const builtins::Shape& kernel, const Form& form,
+                            const std::vector<Operand>& operands) {
+    // Each column repeats the work on A.
+    constexpr int max_rows_by_column = 4;
+    std::optional<Binding> binding = places_in(kernel, form, operands[0].type.scalar);
+    for (std::size_t i = 0; binding && i < operands.size(); ++i) {
+        const ItemType& type = operands[i].type;
+        KernelOperand& compiled = binding->operands[binding->places[i]];
+        compiled.has_unit_padding = form.operands[i].has_unit_padding;
+        if (type.rows > compiled.type.rows) return std::nullopt;
+        if (type.cols <= compiled.type.cols) continue;
+        if (letter(form.operands[i], 1) != 'c' || compiled.type.cols > 1 ||
+            compiled.type.rows > max_rows_by_column)
+            return std::nullopt;
+        binding->by_column[i] = true;
+        binding->columns = type.cols;
     }
-    builtins::give_to_teams(operation, cooperative::plan_of(form.name), builtins::Teams::on_both);
-    return operation;
+    return binding;
+}
+
+/// Padding and repeats both waste work in proportion to the bytes that the kernel handles.
+std::size_t cost(const Binding& binding) {
+    std::size_t bytes = 0;
+    for (const KernelOperand& operand : binding.operands) bytes += operand.type.bytes();
+    return bytes * binding.columns;
+}
+
+/// Sets the binding and the code to those of the cheapest kernel. Returns false if none fits, and
+/// then the binding is for teams, which take every size as it is.
+template <class Code>
+bool choose(const std::vector<builtins::Compiled<Code>>& kernels, const Form& form,
+            const std::vector<Operand>& operands, Binding& binding, Code& code) {
+    for (const builtins::Compiled<Code>& kernel : kernels) {
+        std::optional<Binding> candidate = fit(kernel, form, operands);
+        if (!candidate || (!binding.operands.empty() && cost(binding) <= cost(*candidate))) continue;
+        binding = std::move(*candidate);
+        code = kernel.code;
+    }
+    if (!binding.operands.empty()) return true;
+    for (const Operand& operand : operands) binding.operands.push_back({operand.role, operand.type});
+    return false;
 }
 
 bool has_teams(const Form& form) { return cooperative::plan_of(form.name).tiles > 0; }
 
-/// Padding and repeats both waste work in proportion to the bytes that the kernel handles.
-std::size_t cost(const Operation& operation) {
-    std::size_t bytes = 0;
-    for (const KernelOperand& operand : operation.kernel_operands) bytes += operand.type.bytes();
-    return bytes * operation.columns;
-}
-
-struct Choice {
-    /// The user's; empty if no kernel is of this operation and type.
-    std::vector<Operand> operands;
-    std::optional<Operation> best;
-};
-
-Choice choose(const Form& form, const std::vector<ItemType>& inputs, const Sizes& sizes,
-              const std::vector<Operation>& kernels) {
-    Choice choice;
-    for (const Operation& kernel : kernels) {
-        const auto found = operands_for(form, inputs, sizes, kernel);
-        if (!found) continue;
-        choice.operands = *found;
-        std::optional<Operation> candidate = fit(form, *found, kernel);
-        if (candidate && (!choice.best || cost(*candidate) < cost(*choice.best)))
-            choice.best = std::move(candidate);
-    }
-    return choice;
-}
-
 [[noreturn]] void refuse(const Form& form, const std::vector<ItemType>& inputs) {
     const Span<const OperandForm> wanted = input_forms(form.name);
     std::vector<ScalarType> types;
-    for (const Operation& kernel : builtins::compiled()) {
-        const ScalarType type = kernel.kernel_operands[0].type.scalar;
-        if ((kernel.name == std::string_view(form.name) || kernel.name == form.superset) &&
-            std::find(types.begin(), types.end(), type) == types.end()) {
+    for (const builtins::Shape& kernel : builtins::compiled_for_cpu()) {
+        const ScalarType type = kernel.operands[0].type.scalar;
+        if (places_in(kernel, form, type) && std::find(types.begin(), types.end(), type) == types.end())
             types.push_back(type);
-        }
     }
     throw Error(std::string(form.name) + " cannot take " +
                 joined(inputs, " with ", [](const ItemType& type) { return to_string(type); }) +
@@ -180,22 +168,22 @@ Operation find_operation(std::string_view name, const std::vector<ItemType>& inp
     const Form& form = form_of(name);
     const std::optional<Sizes> sizes = bind_sizes(form, inputs);
     if (!sizes) refuse(form, inputs);
-    auto [operands, best] = choose(form, inputs, *sizes, builtins::compiled());
-    if (best && leaves_gpu_to_teams(form, *best))
-        builtins::give_to_teams(*best, cooperative::plan_of(name), builtins::Teams::on_gpu);
-    if (!best && !operands.empty() && has_teams(form)) {
-        best = for_teams(form, operands);
-        if (const auto lanes = choose(form, inputs, *sizes, builtins::compiled_for_cpu()).best) {
-            best->lane_operands = lanes->lane_operands;
-            best->cpu = lanes->cpu;
-        }
+    Operation operation;
+    operation.name = form.name;
+    operation.operands = operands_for(form, inputs, *sizes);
+    if (operation.operands.empty()) refuse(form, inputs);
+    const bool fits_lanes = choose(builtins::compiled_for_cpu(), form, operation.operands,
+                                   operation.on_cpu, operation.cpu);
+    const bool fits_threads = choose(builtins::compiled_for_gpu(), form, operation.operands,
+                                     operation.on_gpu, operation.cuda);
+    if (!fits_lanes || !fits_threads) {
+        if (!has_teams(form)) refuse(form, inputs);
+        builtins::give_to_teams(operation, !fits_lanes, !fits_threads);
     }
-    if (!best) refuse(form, inputs);
-    best->name = form.name;
     const ops::MapParameters parameters{{inputs[0].rows, inputs[0].cols}};
-    best->parameters.resize(builtins::parameter_bytes(name));
-    std::memcpy(best->parameters.data(), &parameters, best->parameters.size());
-    return *best;
+    operation.parameters.resize(builtins::parameter_bytes(name));
+    std::memcpy(operation.parameters.data(), &parameters, operation.parameters.size());
+    return operation;
 }
 
 }  // namespace sprat

@@ -4,10 +4,11 @@ target_sources(sprat PRIVATE
 sprat_configure_kernels(sprat)
 
 set(instruction_sets baseline)
-set(parts UnrolledDouble UnrolledFloat CompactDouble CompactFloat MixedDouble MixedFloat
-  MediumDouble MediumFloat)
+set(cpu_parts Unrolled Compact CompactComplex CompactMedium)
+set(gpu_parts Small SmallComplex Medium CompactEig)
 if(SPRAT_FEW_KERNELS)
-  set(parts CompactDouble CompactFloat)
+  set(cpu_parts CompactFew)
+  set(gpu_parts CompactSmall)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   # Whatever a parent project's flags allow, the library itself runs on any x86-64.
@@ -46,28 +47,28 @@ function(sprat_add_kernels name part source)
   target_sources(sprat PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
-# The parts of kernels/builtins.hpp. Sanitizer builds leave them uninstrumented: that would take half
-# an hour, and the tests' custom operations and one-matrix calls instrument the same code.
-foreach(part IN LISTS parts)
-  set(targets ${instruction_sets})
-  if(SPRAT_CUDA AND NOT part MATCHES Medium)
-    list(PREPEND targets cuda)
-  endif()
-  foreach(name IN LISTS targets)
+# The parts of a builtins.hpp. Sanitizer builds leave them uninstrumented: that would take half an
+# hour, and the tests' custom operations and one-matrix calls instrument the same code.
+function(sprat_add_parts name source)
+  foreach(part IN LISTS ARGN)
     set(flags -DSPRAT_PART=${part} -DSPRAT_TABLE=${name} ${${name}_flags})
-    if(part MATCHES "Compact|Medium" OR (part MATCHES Mixed AND NOT name STREQUAL cuda) OR
-       -O1 IN_LIST flags)
+    if(part MATCHES Compact OR -O1 IN_LIST flags)
       list(APPEND flags -DSPRAT_COMPACT_CODE ${${name}_compact_flags})
     endif()
     if(CMAKE_CXX_FLAGS MATCHES -fsanitize AND NOT name STREQUAL cuda)
       list(APPEND flags -fno-sanitize=all -g0)
     endif()
-    if(name STREQUAL cuda)
-      sprat_add_kernels(${name} ${part} kernels/cuda/builtins.cu ${flags})
-    else()
-      sprat_add_kernels(${name} ${part} kernels/cpu/builtins.cpp ${flags})
-    endif()
+    foreach(real double float)
+      sprat_add_kernels(${name} ${part}_${real} ${source} -DSPRAT_REAL=${real} ${flags})
+    endforeach()
   endforeach()
+endfunction()
+
+if(SPRAT_CUDA)
+  sprat_add_parts(cuda kernels/cuda/builtins.cu ${gpu_parts})
+endif()
+foreach(name IN LISTS instruction_sets)
+  sprat_add_parts(${name} kernels/cpu/builtins.cpp ${cpu_parts})
 endforeach()
 
 # The types of kernels/teams.hpp.

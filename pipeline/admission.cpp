@@ -8,13 +8,28 @@
 namespace sprat::pipeline {
 namespace {
 
-// A frame up to this size may be launched before it is copied in. A larger one would keep the GPU
-// waiting for too long.
-constexpr std::size_t max_overlapped_bytes = std::size_t{2} << 20;
+// The most that is copied in after a launch. More would keep the GPU waiting for too long.
+constexpr std::size_t max_overlapped_bytes = 1536 << 10;
 // Each piece costs a store fence.
 constexpr std::size_t pieces = 4;
-// Whole blocks of the GPU and whole tiles of the CPU.
-constexpr std::size_t piece_granule = cuda::block_threads;
+
+/// How a frame is copied in: a head before it may start, then piece by piece.
+struct CopyPlan {
+    std::size_t head;
+    std::size_t piece;
+};
+
+CopyPlan plan_copy(const FrameInputs& inputs, std::size_t block_items, Backend backend) {
+    std::size_t item_bytes = 0;
+    for (const ArrayView& view : inputs.views) item_bytes += view.type.bytes();
+    // Whole blocks of the GPU and whole cache lines; for small items, whole tiles of the CPU too.
+    const std::size_t granule = item_bytes > 1024 ? 16 : cuda::block_threads;
+    const std::size_t tail = std::min({inputs.count, max_overlapped_bytes / item_bytes,
+                                       (cuda::max_awaited_blocks - 1) * block_items});
+    const std::size_t head = backend == Backend::cuda ? inputs.count - tail : 0;
+    return {std::min(inputs.count, (head + granule - 1) / granule * granule),
+            (tail / pieces / granule + 1) * granule};
+}
 
 }  // namespace
 
@@ -162,19 +177,15 @@ bool Core::may_overlap_copy(const FrameInputs& inputs) const {
     // A frame that may be dropped must be whole when it is accepted. If its inputs come too late
     // the GPU runs a frame again, which must be harmless.
     if (options_.when_full == WhenFull::drop_oldest || options_.drop_overdue ||
-        operation_.columns > 1 || operation_.takes_gpu_teams())
+        operation_.on_gpu.columns > 1 || inputs.count <= block_items_)
         return false;
     const auto is_per_frame = [](const Operand& operand) {
         return operand.role == Role::input || operand.role == Role::output;
     };
-    std::size_t bytes = 0;
-    for (const ArrayView& view : inputs.views) {
-        if (view.is_gathered) return false;
-        bytes += inputs.count * view.type.bytes();
-    }
     return std::all_of(operation_.operands.begin(), operation_.operands.end(), is_per_frame) &&
-           inputs.count > piece_granule && inputs.count <= max_overlapped_items &&
-           bytes <= max_overlapped_bytes;
+           !inputs.views.empty() &&
+           std::none_of(inputs.views.begin(), inputs.views.end(),
+                        [](const ArrayView& view) { return view.is_gathered; });
 }
 
 Reply Core::submit(const FrameInputs& inputs, const FrameOptions& options, std::uint64_t* claimed) {
@@ -191,22 +202,25 @@ Reply Core::submit(const FrameInputs& inputs, const FrameOptions& options, std::
         std::memcpy(slot.parameters, inputs.parameters, operation_.parameters.size());
 
     // An idle back end starts first and follows the copy, which hides its launch and its reads.
-    if (may_overlap_copy(inputs)) {
-        slot.begin_filling(count);
-        Lock held = lock();
-        if (flushed_ == accepted_) {
+    const auto [head, piece] =
+        may_overlap_copy(inputs) ? plan_copy(inputs, block_items_, backend_) : CopyPlan{count, 0};
+    copy_in(operation_, inputs, slot, 0, head, backend_);
+    if (head < count) {
+        const Blocks blocks{count, block_items_};
+        slot.begin_filling(blocks);
+        slot.announce(blocks, 0, head);
+        if (Lock held = lock(); flushed_ == accepted_) {
             if (const Reply reply = accept(frame, claimed); reply != Reply::ok) return reply;
             held.unlock();
-            const std::size_t piece = (count / pieces / piece_granule + 1) * piece_granule;
-            for (std::size_t begin = 0; begin < count; begin += piece) {
+            for (std::size_t begin = head; begin < count; begin += piece) {
                 const std::size_t end = std::min(count, begin + piece);
                 copy_in(operation_, inputs, slot, begin, end, backend_);
-                slot.announce(begin, end);
+                slot.announce(blocks, begin, end);
             }
             return Reply::ok;
         }
+        copy_in(operation_, inputs, slot, head, count, backend_);
     }
-    copy_in(operation_, inputs, slot, 0, count, backend_);
     slot.header->filled.store(static_cast<std::uint32_t>(count), std::memory_order_release);
     const Lock held = lock();
     return accept(frame, claimed);

@@ -159,6 +159,7 @@ private:
     const Environment environment_;
     const SlotPool pool_;
     Backend backend_ = Backend::cpu;
+    std::size_t block_items_ = 0;
     std::string backend_reason_;
     std::optional<int> callers_gpu_;
     std::thread worker_;

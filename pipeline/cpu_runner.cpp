@@ -15,7 +15,7 @@ public:
         // Pages the code in, and starts OpenMP's threads.
         const std::size_t count =
             std::min<std::size_t>(pool.capacity(), operation.takes_cpu_teams() ? 4 : 4096);
-        cpu::run(where_, operation_, residents_.arguments(pool[0], count), pool[0].parameters, 0,
+        cpu::run(where_, operation_, residents_.arguments(operation_.on_cpu, pool[0], count), pool[0].parameters, 0,
                  count);
     }
 
@@ -28,7 +28,7 @@ public:
     }
 
     void start(const Slot& slot, std::size_t count) override {
-        arguments_ = residents_.arguments(slot, count);
+        arguments_ = residents_.arguments(operation_.on_cpu, slot, count);
         computed_ = 0;
         counts_ = {};
     }

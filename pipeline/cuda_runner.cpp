@@ -27,6 +27,7 @@ struct SlotLaunch {
     // Of the frame in flight:
     std::size_t report_count = 0;
     std::size_t reports_read = 0;
+    std::size_t blocks_prefetched = 0;
     ItemCounts counts{};
     bool has_starved = false;
 };
@@ -39,6 +40,7 @@ class CudaRunner final : public Runner {
 public:
     CudaRunner(const Operation& operation, const SlotPool& pool, const PipelineOptions& options)
         : operation_(operation),
+          block_items_(cuda::Grid(operation, 1).tile_items),
           reports_per_slot_(reports_for(operation, pool.capacity())),
           reports_(reports_per_slot_ * pool.slots().size() * sizeof(BlockReport)),
           mapped_slots_(map_to_gpu(pool.pages().data(), pool.pages().size())),
@@ -58,7 +60,7 @@ public:
             Slot mapped = carve_slot(as_mapped, operation, pool.capacity(), slot.number);
             const cuda::Mirror mirror = redirect_to_mirror(mapped, pool.capacity());
             mapped.header = slot.header;
-            const KernelArguments arguments = residents_.arguments(mapped, pool.capacity());
+            const KernelArguments full = arguments(mapped, pool.capacity());
             const cuda::LaunchContext filled{static_cast<double*>(scratch_.get()),
                                              on_gpu(reports->counts),
                                              1,
@@ -68,7 +70,7 @@ public:
             cuda::LaunchContext filling = filled;
             filling.arrivals = mapped.arrivals;
             launches_.push_back(
-                {mapped, {operation, arguments, filled}, {operation, arguments, filling}, reports});
+                {mapped, {operation, full, filled}, {operation, full, filling}, reports});
             reports += reports_per_slot_;
             warm_up(slot, pool.capacity());
         }
@@ -76,6 +78,7 @@ public:
 
     Backend backend() const override { return Backend::cuda; }
     bool is_asynchronous() const override { return true; }
+    std::size_t block_items() const override { return block_items_; }
 
     std::string hardware() const override {
         int device = 0;
@@ -88,12 +91,12 @@ public:
     void start(const Slot& slot, std::size_t count) override {
         SlotLaunch& launch = launches_[slot.number];
         launch.report_count = reports_for(operation_, count);
-        launch.reports_read = 0;
+        launch.reports_read = launch.blocks_prefetched = 0;
         launch.counts = {};
         launch.has_starved = false;
         if (launch.report_count == 0) return;
         (slot.has_inputs(count) ? launch.when_filled : launch.while_filling)
-            .launch(residents_.arguments(launch.mapped, count), slot.parameters, stream_.get());
+            .launch(arguments(launch.mapped, count), slot.parameters, stream_.get());
     }
 
     std::optional<ItemCounts> poll(const Slot& slot, std::size_t count) override {
@@ -117,6 +120,21 @@ public:
         return std::nullopt;
     }
 
+    void prefetch_results(const Slot& slot) override {
+        constexpr std::size_t cache_line = 64;
+        constexpr std::size_t cached_bytes = 512 << 10;
+        SlotLaunch& launch = launches_[slot.number];
+        if (launch.blocks_prefetched == launch.reports_read) return;
+        const std::size_t block = launch.blocks_prefetched++;
+        for (std::size_t i = 0; i < slot.operands.size(); ++i) {
+            const std::size_t bytes = block_items_ * slot.operands[i].type.bytes();
+            if (operation_.operands[i].role != Role::output || (block + 1) * bytes > cached_bytes)
+                continue;
+            for (std::size_t at = block * bytes; at < (block + 1) * bytes; at += cache_line)
+                __builtin_prefetch(static_cast<const std::byte*>(slot.operands[i].data) + at, 0, 2);
+        }
+    }
+
     Residents& residents() override { return residents_; }
 
     void copy(void* target, const void* source, std::size_t bytes) override {
@@ -134,6 +152,10 @@ public:
     }
 
 private:
+    KernelArguments arguments(const Slot& mapped, std::size_t count) const {
+        return residents_.arguments(operation_.on_gpu, mapped, count);
+    }
+
     /// Kernels run in order, so one mirror serves all slots.
     cuda::Mirror redirect_to_mirror(Slot& slot, std::size_t capacity) const {
         if (!operation_.takes_gpu_teams()) return {};
@@ -143,23 +165,23 @@ private:
         slot.status = copy.status;
         slot.operands = std::move(copy.operands);
         cuda::Mirror mirror{mapped_status - reinterpret_cast<std::intptr_t>(slot.status)};
-        for (const Operand& operand : operation_.operands)
-            mirror.operands |= (stays(operand.role) ? 0U : 1U) << operand.place;
+        for (std::size_t i = 0; i < operation_.operands.size(); ++i)
+            mirror.operands |= (stays(operation_.operands[i].role) ? 0U : 1U) << i;
         return mirror;
     }
 
     void warm_up(const Slot& slot, std::size_t capacity) {
         SlotLaunch& launch = launches_[slot.number];
-        slot.announce(0, capacity);
-        launch.while_filling.launch(residents_.arguments(launch.mapped, 1), slot.parameters,
+        slot.announce({1, block_items_}, 0, 1);
+        launch.while_filling.launch(arguments(launch.mapped, 1), slot.parameters,
                                     stream_.get());
         for (const std::size_t count : {std::size_t{1}, capacity}) {
-            launch.when_filled.launch(residents_.arguments(launch.mapped, count), slot.parameters,
+            launch.when_filled.launch(arguments(launch.mapped, count), slot.parameters,
                                       stream_.get());
         }
         // Marks take the general kernel, which must be loaded by now too.
         slot.mark(0, 1, Status::skipped);
-        launch.when_filled.launch(residents_.arguments(launch.mapped, 1), slot.parameters,
+        launch.when_filled.launch(arguments(launch.mapped, 1), slot.parameters,
                                   stream_.get());
         check_health();
         check(cudaStreamSynchronize(stream_.get()), "warming up");
@@ -167,6 +189,7 @@ private:
     }
 
     const Operation& operation_;
+    std::size_t block_items_;
     std::size_t reports_per_slot_;
     Pages reports_;
     Registration mapped_slots_;

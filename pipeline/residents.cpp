@@ -26,7 +26,7 @@ Residents::Residents(const Operation& operation, const PipelineOptions& options,
     bytes_ = carver.used();
 }
 
-KernelArguments Residents::arguments(const Slot& slot, std::size_t count) const {
+KernelArguments Residents::arguments(const Binding& binding, const Slot& slot, std::size_t count) const {
     std::array<ArrayView, max_operands> views;
     for (std::size_t i = 0; i < slot.operands.size(); ++i) {
         const Role role = operation_.operands[i].role;
@@ -34,7 +34,7 @@ KernelArguments Residents::arguments(const Slot& slot, std::size_t count) const 
         if (role == Role::indexed) views[i] = gather(views[i], {slot.indices, count, Memory::host});
     }
     KernelArguments result =
-        make_arguments(operation_, {views.data(), slot.operands.size(), Memory::host},
+        make_arguments(operation_, binding, {views.data(), slot.operands.size(), Memory::host},
                        {slot.status, count, Memory::host});
     result.has_marks = slot.header->has_marks;
     return result;

@@ -19,7 +19,7 @@ public:
     ArrayView& array(int operand) { return arrays_[operand]; }
 
     /// These together with the arrays of one frame.
-    KernelArguments arguments(const Slot& slot, std::size_t count) const;
+    KernelArguments arguments(const Binding& binding, const Slot& slot, std::size_t count) const;
 
 private:
     const Operation& operation_;

@@ -18,10 +18,15 @@ public:
     /// Whether started frames advance between calls to `poll`.
     virtual bool is_asynchronous() const = 0;
 
+    /// How many items wait for their inputs together.
+    virtual std::size_t block_items() const { return cuda::block_threads; }
+
     /// The slot's inputs may still be arriving: see `FrameHeader::filled`.
     virtual void start(const Slot& slot, std::size_t count) = 0;
     /// For the oldest started frame: its counts, once its results are readable.
     virtual std::optional<ItemCounts> poll(const Slot& slot, std::size_t count) = 0;
+    /// Brings a few of the results that `poll` has seen so far into this thread's cache.
+    virtual void prefetch_results(const Slot& /*slot*/) {}
     /// Looks for a fault that `poll` cannot see. Called now and then during a long wait.
     virtual void check_health() {}
 

@@ -11,13 +11,6 @@
 #include <utility>
 
 namespace sprat::pipeline {
-namespace {
-
-std::size_t blocks(std::size_t items) {
-    return (std::min(items, max_overlapped_items) + cuda::block_threads - 1) / cuda::block_threads;
-}
-
-}  // namespace
 
 std::size_t slot_bytes(const Operation& operation, std::size_t capacity) {
     Carver measure;
@@ -30,7 +23,7 @@ Slot carve_slot(Carver& memory, const Operation& operation, std::size_t capacity
     slot.number = number;
     slot.header = memory.take<FrameHeader>(1);
     slot.parameters = memory.take(operation.parameters.size());
-    slot.arrivals = memory.take<cuda::BlockArrival>(blocks(capacity));
+    slot.arrivals = memory.take<cuda::BlockArrival>(cuda::max_awaited_blocks);
     slot.status = memory.take<Status>(capacity);
     if (operation.has(Role::indexed)) slot.indices = memory.take<std::int32_t>(capacity);
     for (const Operand& operand : operation.operands) {
@@ -43,14 +36,18 @@ Slot carve_slot(Carver& memory, const Operation& operation, std::size_t capacity
     return slot;
 }
 
-void Slot::begin_filling(std::size_t count) const {
+void Slot::begin_filling(const Blocks& frame) const {
     header->filled.store(0, std::memory_order_relaxed);
-    for (std::size_t block = 0; block < blocks(count); ++block) arrivals[block].word = 0;
+    for (std::size_t i = 0; i < std::min<std::size_t>(frame.count(), cuda::max_awaited_blocks); ++i)
+        arrivals[i].word = 0;
 }
 
-void Slot::announce(std::size_t begin, std::size_t end) const {
-    for (std::size_t block = blocks(begin); block < blocks(end); ++block) {
-        __atomic_store_n(&arrivals[block].word, 1, __ATOMIC_RELEASE);
+void Slot::announce(const Blocks& frame, std::size_t begin, std::size_t end) const {
+    const std::size_t whole = end == frame.items ? frame.count() : end / frame.items_each;
+    for (std::size_t block = begin / frame.items_each; block < whole; ++block) {
+        if (const std::size_t from_end = frame.count() - 1 - block;
+            from_end < cuda::max_awaited_blocks)
+            __atomic_store_n(&arrivals[from_end].word, 1, __ATOMIC_RELEASE);
     }
     header->filled.store(static_cast<std::uint32_t>(end), std::memory_order_release);
 }

@@ -6,14 +6,19 @@
 
 namespace sprat::pipeline {
 
-/// The largest frame that may be launched while it is still being filled.
-inline constexpr std::size_t max_overlapped_items = 16384;
-
 struct FrameHeader {
     /// How many items hold their inputs. A frame may be launched while this still grows.
     std::atomic<std::uint32_t> filled{0};
     /// Whether the statuses come in with the items to leave out marked.
     bool has_marks = false;
+};
+
+/// A frame, as the back end divides it.
+struct Blocks {
+    std::size_t items;
+    std::size_t items_each;
+
+    std::size_t count() const { return (items + items_each - 1) / items_each; }
 };
 
 /// The memory of one frame.
@@ -28,9 +33,9 @@ struct Slot {
     /// `filled` for the GPU, block by block.
     cuda::BlockArrival* arrivals = nullptr;
 
-    void begin_filling(std::size_t count) const;
+    void begin_filling(const Blocks& frame) const;
     /// Tells the back end that the items [begin, end) now hold their inputs too.
-    void announce(std::size_t begin, std::size_t end) const;
+    void announce(const Blocks& frame, std::size_t begin, std::size_t end) const;
     bool has_inputs(std::size_t count) const {
         return header->filled.load(std::memory_order_acquire) >= count;
     }

@@ -41,6 +41,7 @@ void Core::run_worker(std::promise<void> warmed) {
         configure_thread(pthread_self(), "sprat-worker", options_, 0);
         runner = choose_runner();
         backend_ = runner->backend();
+        block_items_ = runner->block_items();
         backend_reason_ = runner->hardware() + ", " + backend_reason_;
     } catch (...) {
         warmed.set_exception(std::current_exception());
@@ -113,6 +114,7 @@ void Core::await_running(Lock& lock, Runner& runner) {
         const TraceRange range("sprat compute");
         const bool has_news = spin_until(after(Clock::now(), attention), [&] {
             counts = runner.poll(slot, count);
+            if (!counts && callback_) runner.prefetch_results(slot);
             return counts || for_worker_.epoch() != seen;
         });
         // After a fault no result ever comes, however many frames are submitted.

@@ -164,11 +164,13 @@ private:
 #if CUSOLVER_VERSION >= 11701
         const cudaDataType type = pick(CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F);
         const cudaDataType real_type = pick(CUDA_R_32F, CUDA_R_64F, CUDA_R_32F, CUDA_R_64F);
+        constexpr std::size_t max_workspace_bytes = std::size_t{8} << 30;
         std::size_t device_bytes = 0;
         std::size_t host_bytes = 0;
         if (cusolverDnXsyevBatched_bufferSize(solver_, nullptr, mode, lower, n_, type, a_, n_,
                                               real_type, values, type, &device_bytes, &host_bytes,
-                                              count_) != CUSOLVER_STATUS_SUCCESS) {
+                                              count_) != CUSOLVER_STATUS_SUCCESS ||
+            device_bytes > max_workspace_bytes) {
             return;
         }
         const auto by_reduction = [=, *this, device_work = scratch<std::byte>(device_bytes),

@@ -38,10 +38,6 @@ struct Operand {
     ItemType type;
     /// 0 for a number, 1 for a vector and 2 for a matrix.
     int rank = 2;
-    /// Which operand of the kernel it is.
-    int place = 0;
-    /// Whether the kernel sees one column at a time.
-    bool by_column = false;
 };
 
 /// An operand as the kernel was compiled. A smaller one is padded with zeros and cropped again, and
@@ -53,22 +49,32 @@ struct KernelOperand {
     bool has_unit_padding = false;
 };
 
+/// How the user's operands reach one back end's kernel.
+struct Binding {
+    std::vector<KernelOperand> operands;
+    /// Which of these each of the user's is.
+    std::array<int, max_operands> places{0, 1, 2, 3, 4, 5, 6, 7};
+    /// Those of the user's that the kernel sees one column at a time, and their width.
+    std::array<bool, max_operands> by_column{};
+    int columns = 1;
+};
+
 struct Operation {
     const char* name = "";
     std::vector<Operand> operands;
     /// The function object's bytes, for calls that bring none.
     std::vector<std::byte> parameters;
 
-    std::vector<KernelOperand> kernel_operands;
-    /// Those of the CPU's lanes. They differ where the GPU's teams need no padding.
-    std::vector<KernelOperand> lane_operands;
-    /// Of the operands that go by column.
-    int columns = 1;
+    Binding on_cpu;
+    Binding on_gpu;
     TeamCall team{};
     std::array<CpuKernels, instruction_set_count> cpu{};
     CudaKernels cuda;
 
     bool has(Role role) const;
+    bool goes_by_column(std::size_t operand) const {
+        return on_cpu.by_column[operand] || on_gpu.by_column[operand];
+    }
     bool takes_cpu_teams() const { return cpu[0].team != nullptr; }
     bool takes_gpu_teams() const { return cuda.team_threads > 0; }
     /// The doubles in all its sums.

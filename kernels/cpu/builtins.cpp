@@ -1,10 +1,12 @@
 // Compiled once for each part of the list and each instruction set.
-#include "kernels/builtins.hpp"
+#include "kernels/cpu/builtins.hpp"
 
 #include <sprat/cpu/lane_kernel.hpp>
 
 namespace sprat::builtins {
 namespace {
+
+using Part = SPRAT_PART<SPRAT_REAL>;
 
 template <class... Ops>
 CpuKernels kernels_at(List<Ops...> /*unused*/, int index) {
@@ -15,8 +17,8 @@ CpuKernels kernels_at(List<Ops...> /*unused*/, int index) {
 }  // namespace
 
 template <>
-CpuKernels cpu_kernels<SPRAT_PART, InstructionSet::SPRAT_TABLE>(int index) {
-    return kernels_at(SPRAT_PART::Ops{}, index);
+CpuKernels cpu_kernels<Part, InstructionSet::SPRAT_TABLE>(int index) {
+    return kernels_at(Part::Ops{}, index);
 }
 
 }  // namespace sprat::builtins

@@ -23,11 +23,11 @@ constexpr std::size_t sum_chunk_items = 2048;
 /// Sets every column of one item's outputs to NaN.
 template <class Scalar>
 void blank_columns(const Task& task, std::size_t item) {
-    for (std::size_t i = 0; i < task.operation.lane_operands.size(); ++i) {
-        if (task.operation.lane_operands[i].role != Role::output) continue;
+    for (std::size_t i = 0; i < task.operation.on_cpu.operands.size(); ++i) {
+        if (task.operation.on_cpu.operands[i].role != Role::output) continue;
         const Access& access = task.arguments.operands[i];
         Mover<Scalar> mover;
-        mover.plan(access, task.operation.lane_operands[i], task.kernels);
+        mover.plan(access, task.operation.on_cpu.operands[i], task.kernels);
         for (int column = 0; column < task.arguments.columns; ++column) {
             mover.blank(static_cast<Scalar*>(access.data) +
                         static_cast<std::ptrdiff_t>(item) * access.item_step +
@@ -92,7 +92,7 @@ ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums 
 
 ItemCounts run_shared(const Task& task, int threads) {
     const std::size_t share_items = task.operation.takes_cpu_teams() ? 2
-                                    : task.operation.lane_operands[0].type.rows > max_lane_size
+                                    : task.operation.on_cpu.operands[0].type.rows > max_lane_size
                                         ? task.kernels.compute_tile
                                         : lane_share_items;
     const std::size_t shares = (task.end - task.begin + share_items - 1) / share_items;
@@ -157,11 +157,12 @@ ItemCounts run_with_sums(const Task& task, int threads) {
         }
     }
     const double* next = total.sums.data();
-    for (const Operand& operand : task.operation.operands) {
+    for (std::size_t i = 0; i < task.operation.operands.size(); ++i) {
+        const Operand& operand = task.operation.operands[i];
         if (operand.role != Role::sum) continue;
         const std::size_t size = operand.type.bytes() / sizeof(double);
         std::copy_n(std::exchange(next, next + size), size,
-                    static_cast<double*>(task.arguments.operands[operand.place].data));
+                    static_cast<double*>(task.arguments.operands[i].data));
     }
     return total.counts;
 }
@@ -228,7 +229,7 @@ ItemCounts batch::run(Cpu where, const Operation& operation, Span<const ArrayVie
         require_host(operands[i].indices.memory(), operation.operands[i].name);
     }
     require_host(status.memory(), "status");
-    return cpu::run(where, operation, make_arguments(operation, operands, status),
+    return cpu::run(where, operation, make_arguments(operation, operation.on_cpu, operands, status),
                     parameters_for(operation, parameters), 0, status.size());
 }
 

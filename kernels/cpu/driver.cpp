@@ -40,7 +40,7 @@ struct Selection {
 template <class Scalar>
 class Driver {
 public:
-    explicit Driver(const Task& task) : task_(task), operands_(task.operation.lane_operands) {
+    explicit Driver(const Task& task) : task_(task), operands_(task.operation.on_cpu.operands) {
         const std::size_t line_bytes = task.kernels.line_bytes;
         const int group = static_cast<int>(line_bytes / sizeof(Scalar));
         std::size_t group_bytes = group;  // Their statuses.
@@ -332,7 +332,7 @@ private:
 }  // namespace
 
 ItemCounts drive(const Task& task) {
-    return is_single(task.operation.lane_operands[0].type.scalar) ? Driver<float>(task).run()
+    return is_single(task.operation.on_cpu.operands[0].type.scalar) ? Driver<float>(task).run()
                                                                   : Driver<double>(task).run();
 }
 

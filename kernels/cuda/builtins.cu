@@ -1,32 +1,25 @@
 // Compiled once for each part of the list.
 #include <sprat/cuda/kernel.cuh>
 
-#include "kernels/builtins.hpp"
+#include "kernels/cuda/builtins.hpp"
 #include "kernels/cuda/register_early.cuh"
 
 namespace sprat::builtins {
 namespace {
 
-template <class Op>
-CudaKernels kernels_unless_teams() {
-    if constexpr (leaves_gpu_to_teams(Op::builtin, typename Op::Signature{})) {
-        return {};
-    } else {
-        return cuda::kernels_of<Op>();
-    }
-}
+using Part = SPRAT_PART<SPRAT_REAL>;
 
 template <class... Ops>
 CudaKernels kernels_at(List<Ops...> /*unused*/, int index) {
-    const CudaKernels table[] = {kernels_unless_teams<Ops>()...};
+    const CudaKernels table[] = {cuda::kernels_of<Ops>()...};
     return table[index];
 }
 
 }  // namespace
 
 template <>
-CudaKernels cuda_kernels<SPRAT_PART>(int index) {
-    return kernels_at(SPRAT_PART::Ops{}, index);
+CudaKernels cuda_kernels<Part>(int index) {
+    return kernels_at(Part::Ops{}, index);
 }
 
 }  // namespace sprat::builtins

@@ -91,7 +91,7 @@ const void* prepare_kernel(const Operation& operation, const Grid& grid,
     }
     const bool is_plain =
         arguments.columns == 1 && !arguments.has_marks &&
-        std::all_of(arguments.operands, arguments.operands + operation.kernel_operands.size(),
+        std::all_of(arguments.operands, arguments.operands + operation.on_gpu.operands.size(),
                     [](const Access& access) {
                         return (access.is_dense || access.is_column_major) &&
                                reinterpret_cast<std::uintptr_t>(access.data) % 16 == 0;
@@ -101,7 +101,7 @@ const void* prepare_kernel(const Operation& operation, const Grid& grid,
 }
 
 Grid::Grid(const Operation& operation, std::size_t count) {
-    std::size_t tile_items = block_threads / operation.columns;
+    tile_items = block_threads / operation.on_gpu.columns;
     if (operation.takes_gpu_teams()) {
         const CudaKernels& kernel = operation.cuda;
         const auto team_bytes = [&] {
@@ -161,7 +161,7 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
                     "clearing a counter");
     }
 
-    KernelArguments arguments = make_arguments(operation, operands, status);
+    KernelArguments arguments = make_arguments(operation, operation.on_gpu, operands, status);
     const void* const kernel = cuda::prepare_kernel(operation, grid, arguments);
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
@@ -172,8 +172,7 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
     config.dynamicSmemBytes = grid.shared_bytes;
     config.stream = where.stream;
     config.attrs = &early;
-    // Teams that started early would crowd the multiprocessors that came free first.
-    config.numAttrs = !operation.takes_gpu_teams() && cuda::can_start_early(kernel, device) ? 1 : 0;
+    config.numAttrs = cuda::can_start_early(kernel, device) ? 1 : 0;
     std::array<void*, 3> pointers{&arguments, &context,
                                   const_cast<void*>(parameters_for(operation, parameters))};
     cuda::check(cudaLaunchKernelExC(&config, kernel, pointers.data()), "launching a kernel");

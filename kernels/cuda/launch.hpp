@@ -17,6 +17,8 @@ void require_kernels(const Operation& operation);
 /// no items.
 struct Grid {
     std::size_t blocks;
+    /// What a block does at a time.
+    std::size_t tile_items;
     int threads = block_threads;
     int tiles_per_block = 1;
     int shared_bytes = 0;

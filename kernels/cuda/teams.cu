@@ -14,10 +14,8 @@ CudaKernels cuda_team_kernels<SPRAT_TYPE>(Family family, int size) {
             return cuda::team_kernel_of<Tag::kind, SPRAT_TYPE, decltype(team),
                                         typename Tag::Parameters>(size);
         };
-        if constexpr (Tag::kind == Family::lu) {
-            if (size <= 8) return of(cuda::Team<8>{});
-        }
-        return size <= 16   ? of(cuda::Team<16>{})
+        return size <= 8    ? of(cuda::Team<8>{})
+               : size <= 16 ? of(cuda::Team<16>{})
                : size <= 32 ? of(cuda::Team<32>{})
                             : of(cuda::Team<64>{});
     });

@@ -155,18 +155,31 @@ TEST_CASE("a flood of frames from several producers keeps every result its own",
     CHECK(pipeline.statistics().on_time == 450);
 }
 
-TEST_CASE("a producer that stalls in the middle of its copy only delays its frame", "[backend]") {
-    constexpr std::size_t count = 4096;
-    constexpr std::size_t bytes = count * sizeof(Item);
-    static Item* items = nullptr;
-    items = static_cast<Item*>(
-        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    RuntimePipeline pipeline(tagged_operation(), options_for_backend(count));
-    CHECK(process_tagged(pipeline, count, {1}));
+TEST_CASE("a producer that stalls near the end of its copy only delays its frame", "[backend]") {
+    const auto [size, count] = GENERATE(table<int, std::size_t>({{3, 4096}, {3, 50'001}, {9, 5001}, {40, 301}}));
+    demo::Job expected = demo::generate_job("invert", ScalarType::float32, {size}, 37).repeated(count + 1);
+    targets().back().run(expected);
+    RuntimePipeline pipeline(expected.operation(), options_for_backend(count));
+    const auto process = [&, count = count](const ArrayView& a, std::size_t first) {
+        const RuntimeResult result = pipeline.process(std::array{a});
+        REQUIRE(result.status().size() == count);
+        demo::Job actual(expected.operation(), count);
+        actual.store_results(result, 0, 0, count);
+        CHECK(same_results(expected, first, actual, 0, count));
+        return result.latency;
+    };
+    process(expected.operand(0, 1, count), 1);
 
-    // The second half of the input faults, and the handler takes its time.
-    std::copy_n(tagged_items(2, count).begin(), count, items);
-    mprotect(items + count / 2, bytes / 2, PROT_NONE);
+    // The last pages of the input fault, and the handler takes its time.
+    static std::size_t bytes = 0;
+    static std::byte* items = nullptr;
+    ArrayView a = expected.operand(0, 0, count);
+    bytes = count * a.type.bytes();
+    items = static_cast<std::byte*>(
+        mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    a.data = std::memcpy(items, a.data, bytes);
+    const std::size_t readable = (bytes / 65536 - 1) * 65536;
+    mprotect(items + readable, bytes - readable, PROT_NONE);
     struct sigaction stall{};
     struct sigaction usual{};
     stall.sa_handler = [](int /*signal*/) {
@@ -174,13 +187,9 @@ TEST_CASE("a producer that stalls in the middle of its copy only delays its fram
         mprotect(items, bytes, PROT_READ);
     };
     sigaction(SIGSEGV, &stall, &usual);
-    const std::array inputs{view(items, count, Memory::host).array()};
-    const RuntimeResult result = pipeline.process(inputs, {2});
+    CHECK(process(a, 0) >= 20ms);
     sigaction(SIGSEGV, &usual, nullptr);
     munmap(items, bytes);
-    CHECK(result.latency >= 20ms);
-    CHECK(result.outcome == Outcome::on_time);
-    CHECK(is_own_result(result));
 }
 
 TEST_CASE("the typed pipeline fills in place, copies any layout and tags results", "[backend]") {

@@ -26,8 +26,8 @@ void copy_items(const ArrayView& from, const ArrayView& to) {
     }
 }
 
-ArrayView arranged(const Operand& operand, Layout layout, std::byte* room, std::ptrdiff_t count) {
-    const ItemType type = operand.type;
+ArrayView arranged(const Operation& operation, std::size_t index, Layout layout, std::byte* room, std::ptrdiff_t count) {
+    const ItemType type = operation.operands[index].type;
     const std::ptrdiff_t size = std::ptrdiff_t{type.rows} * type.cols;
     Strides strides = Strides::dense(type.rows, type.cols);
     if (layout == Layout::column_major) strides = Strides::column_major(type.rows, type.cols);
@@ -38,7 +38,7 @@ ArrayView arranged(const Operand& operand, Layout layout, std::byte* room, std::
     ArrayView view = ArrayView::strided(room, count, type, Memory::host, strides);
     if (layout == Layout::member) view.item_step += 3;
     if ((layout == Layout::packed_lower || layout == Layout::packed_upper) &&
-        type.rows == type.cols && !operand.by_column) {
+        type.rows == type.cols && !operation.goes_by_column(index)) {
         view.packing = layout == Layout::packed_lower ? Packing::lower : Packing::upper;
         view.item_step = type.parts() * type.rows * (type.rows + 1) / 2;
     }
@@ -76,7 +76,7 @@ Arena::Arena(const demo::Job& job, Layout kind) : layout(kind) {
 
     const std::size_t last_input = input_forms(job.operation().name).size() - 1;
     for (const Operand& operand : operands) {
-        views.push_back(arranged(operand, layout, take(operand.type.bytes()),
+        views.push_back(arranged(job.operation(), views.size(), layout, take(operand.type.bytes()),
                                  static_cast<std::ptrdiff_t>(count)));
         if (layout == Layout::gathered && operand.role == Role::input)
             views.back() = gather(views.back(), indices);

@@ -1,4 +1,7 @@
 // A = UᴴU, four rows at a time, with the scaling and the verdict of `math::Cholesky`.
+//
+// The verdict needs U⁻ᴴ. It grows in the lower triangle, by the same steps, in the lanes that the
+// factor has finished with.
 #pragma once
 
 #include <sprat/cooperative/product.hpp>
@@ -6,49 +9,48 @@
 
 namespace sprat::cooperative {
 
-/// Works in place, and takes the reals 0 and 1.
+/// Works in place from the upper triangle, and takes the reals 0, 1 and 5.
 template <class T, class Team>
 class Cholesky {
 public:
     using Real = RealOf<T>;
+
+    struct Finding {
+        /// False too if the matrix is not finite.
+        bool is_definite;
+        /// bᴴA⁻¹b.
+        Real distance;
+    };
 
     SPRAT_INLINE Cholesky(const Workspace<T, Team>& work, Tile<T, Team> matrix, int size)
         : team_(work.team),
           u_(matrix),
           scales_(work.reals(0)),
           inverse_diagonal_(work.reals(1)),
+          pivots_(work.reals(5)),
           size_(size) {}
 
-    /// Returns whether the matrix is positive definite.
-    SPRAT_TEAM_STEP bool factor(Tile<T, Team> scratch) const {
+    /// Overwrites `b`, if there is one.
+    SPRAT_TEAM_STEP Finding factor(Line<T, Team> b = {}) const {
         const int end = padded(size_);
-        team_.for_each(end, [*this](int i) {
-            scales_.set(i, normalizer(sqrt(abs(real_part(u_[i][i])))));
-            inverse_diagonal_.set(i, 0);
+        team_.for_each(end, [*this](int i) { scales_.set(i, real_part(u_[i][i])); });
+        team_.for_lanes(0, end, [*this, b](const auto& at) {
+            const auto scale = normalizer(sqrt(abs(at.load(scales_))));
+            at.store(scales_, scale);
+            if (b.data != nullptr) at.store(b, at.load(b) * scale);
         });
-        team_.for_lanes(0, end, [*this, end](const auto& at) {
-            const auto own = at.load(scales_);
-            change_rows(at, u_, 0, end,
-                        [&](int row, auto entry) { return entry * at.spread(scales_[row]) * own; });
-        });
-        if (!eliminate() || !is_clear_of_rounding(scratch)) return false;
-        team_.for_lanes(0, end, [*this, end](const auto& at) {
-            const auto own = at.load(scales_);
-            change_rows(at, u_, 0, end,
-                        [&](int, auto entry) { return entry * inverse_power_of_two(own); });
-            at.store(inverse_diagonal_, at.load(inverse_diagonal_) * own);
-        });
-        return true;
-    }
-
-    /// X ← U⁻ᴴX.
-    SPRAT_INLINE void whiten(Tile<T, Team> x, int cols) const {
-        divide<Triangle::lower, As::adjoint>(x, cols);
+        Real distance = 0;
+        SPRAT_ROLLED
+        for (int first = 0; first < end; first += 4) {
+            subtract_earlier_rows(first);
+            distance += finish_rows(first, b);
+        }
+        return {unscale() < math::max_inverse_trace<T>, distance};
     }
 
     /// X ← A⁻¹X.
     SPRAT_INLINE void solve(Tile<T, Team> x, int cols) const {
-        whiten(x, cols);
+        divide<Triangle::lower, As::adjoint>(x, cols);
         divide<Triangle::upper, As::is>(x, cols);
     }
 
@@ -62,58 +64,98 @@ private:
         });
     }
 
-    SPRAT_INLINE bool eliminate() const {
-        const auto u = u_;
-        const int end = padded(size_);
-        SPRAT_ROLLED
-        for (int first = 0; first < end; first += 4) {
-            team_.for_many_lanes(first, end, [=](const auto& at) {
-                auto rows = load_rows(at, u, first);
-                accumulate<As::adjoint>(
-                    at, u, first, 0, first, [&](int k) { return -at.load(u[k]); }, rows);
-                store_rows(at, u, first, rows);
-            });
+    SPRAT_INLINE void subtract_earlier_rows(int first) const {
+        team_.for_many_lanes(0, padded(size_), [*this, first](const auto& at) {
+            const auto zero = at.spread(T(0));
+            const auto is_factor = !at.is_before(first);
+            auto rows = load_rows(at, u_, first);
             SPRAT_UNROLL_INNER
-            for (int j = 0; j < 4; ++j) {
-                const int k = first + j;
-                if (k >= size_) break;
-                const Quad<T> leading = u[k].quad(first);
-                if (!(real_part(leading[j]) > 0)) return false;
-                const Real root = sqrt(real_part(leading[j]));
-                const Real inverse = reciprocal(root);
-                team_.for_lanes(0, end, [&](const auto& at) {
-                    auto rows = load_rows(at, u, first);
-                    const auto own =
-                        select(at.is_before(k + 1), unit_entry<T>(at, k) * at.spread(root),
-                               rows[j] * at.spread(inverse));
-                    at.store(u[k], own);
-                    SPRAT_UNROLL_INNER
-                    for (int i = j + 1; i < 4; ++i) {
-                        const auto factor = at.spread(conjugate(leading[i] * inverse));
-                        at.store(u[first + i], multiply_add(factor, -own, rows[i]));
-                    }
-                });
-                team_.once([&] { inverse_diagonal_.set(k, inverse); });
+            for (int i = 0; i < 4; ++i) {
+                rows[i] = select(is_factor, rows[i], zero) * at.spread(scales_[first + i]) *
+                          at.load(scales_);
             }
-        }
-        return true;
+            accumulate<As::adjoint>(
+                at, u_, first, at.first_if_all_before(first) & ~3, first,
+                [&](int k) {
+                    return -select(is_factor || at.is_before(k + 1), at.load(u_[k]), zero);
+                },
+                rows);
+            store_rows(at, u_, first, rows);
+        });
     }
 
-    SPRAT_INLINE bool is_clear_of_rounding(Tile<T, Team> x) const {
-        const int end = padded(size_);
-        team_.for_lanes(0, size_, [=](const auto& at) {
-            for_rows(0, end, [&](int row) { at.store(x[row], unit_entry<T>(at, row)); });
+    /// Every member factors the block on the diagonal for itself. Returns these rows' part of the
+    /// distance.
+    SPRAT_INLINE Real finish_rows(int first, Line<T, Team> b) const {
+        Matrix<T, 4> block = block_at<As::is>(u_, first, first);
+        Quad<T> white = b.data != nullptr ? b.quad(first) : zeros<T, 4, 1>();
+        Quad<Real> pivots;
+        Quad<Real> inverses;
+        SPRAT_UNROLL_INNER
+        for (int k = 0; k < 4; ++k) {
+            pivots[k] = real_part(block(k, k));
+            inverses[k] = first + k < size_ ? Team::inverse_root(pivots[k]) : 0;
+            white[k] = white[k] * inverses[k];
+            SPRAT_UNROLL_INNER
+            for (int i = 3; i > k; --i) {
+                block(k, i) = block(k, i) * inverses[k];
+                const T factor = -conjugate(block(k, i));
+                white[i] = multiply_add(factor, white[k], white[i]);
+                SPRAT_UNROLL_INNER
+                for (int j = i; j < 4; ++j)
+                    block(i, j) = multiply_add(factor, block(k, j), block(i, j));
+            }
+        }
+        team_.for_lanes(0, padded(size_), [&](const auto& at) {
+            auto rows = load_rows(at, u_, first);
+            SPRAT_UNROLL_INNER
+            for (int k = 0; k < 4; ++k) {
+                const auto is_pivot = at.is(first + k);
+                rows[k] = select(is_pivot, at.spread(T(1)), rows[k]) * at.spread(inverses[k]);
+                SPRAT_UNROLL_INNER
+                for (int i = k + 1; i < 4; ++i) {
+                    rows[i] = multiply_add(at.spread(-conjugate(block(k, i))), rows[k],
+                                           select(is_pivot, at.spread(T(0)), rows[i]));
+                }
+            }
+            store_rows(at, u_, first, rows);
+            if (b.data == nullptr) return;
+            auto rest = at.load(b);
+            SPRAT_UNROLL_INNER
+            for (int k = 0; k < 4; ++k)
+                rest = multiply_add(conjugate(rows[k]), at.spread(-white[k]), rest);
+            at.store(b, rest);
         });
-        whiten(x, size_);
-        return team_.sum(0, size_, [=](const auto& at) {
-            return squared_column_norm(at, x, end);
-        }) < math::max_inverse_trace<T>;
+        SPRAT_UNROLL_INNER
+        for (int k = 0; k < 4; ++k) {
+            Team::put(pivots_, first + k, pivots[k]);
+            Team::put(inverse_diagonal_, first + k, inverses[k]);
+        }
+        return squared_norm(white);
+    }
+
+    /// Leaves U alone in the tile, and returns the trace of the scaled matrix's inverse.
+    SPRAT_INLINE Real unscale() const {
+        return team_.sum(0, padded(size_), [*this](const auto& at) {
+            const auto scale = at.load(scales_);
+            const auto root = sqrt(at.load(pivots_));
+            auto trace = root * at.spread(Real(0));
+            change_rows(at, u_, 0, padded(size_), [&](int row, auto entry) {
+                const auto is_inverse = at.is_before(row + 1);
+                trace = select(is_inverse, add_real_product(entry, entry, trace), trace);
+                return select(is_inverse, unit_entry<T>(at, row) * root, entry) *
+                       inverse_power_of_two(scale);
+            });
+            at.store(inverse_diagonal_, at.load(inverse_diagonal_) * scale);
+            return trace;
+        });
     }
 
     Team team_;
     Tile<T, Team> u_;
     Line<Real, Team> scales_;
     Line<Real, Team> inverse_diagonal_;
+    Line<Real, Team> pivots_;
     int size_;
 };
 

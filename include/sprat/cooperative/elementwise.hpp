@@ -55,6 +55,13 @@ SPRAT_INLINE void load(const Team& team, const Stored<RealOf<T>>& source, Tile<T
     if ((rows | cols) % 4 != 0) pad(team, m, rows, cols, padded(rows), padded(cols));
 }
 
+template <class T, class Team>
+SPRAT_INLINE void load_vector(const Team& team, const Stored<RealOf<T>>& source, Line<T, Team> v) {
+    team.for_each(padded(source.rows()), [&](int i) {
+        v.set(i, i < source.rows() ? source.template get<T>(i, 0) : T(0));
+    });
+}
+
 /// With `KeepsLower`, makes a square matrix Hermitian from its lower triangle. Otherwise takes its
 /// adjoint. `result` may be `m`.
 template <bool KeepsLower, class T, class Team>

@@ -9,7 +9,11 @@
 
 namespace sprat::cooperative {
 
-/// Whether the diagonal is positive, and spans more than three decades.
+/// Small matrices are held to the accuracy that a lane gives them.
+template <class Team>
+constexpr int max_even_span = Team::width > 8 ? 1024 : 32;
+
+/// Whether the diagonal is positive, and spans more than that.
 template <class T, class Team>
 SPRAT_INLINE bool is_graded(const Team& team, const Stored<RealOf<T>>& a,
                             Line<RealOf<T>, Team> diagonal) {
@@ -22,7 +26,7 @@ SPRAT_INLINE bool is_graded(const Team& team, const Stored<RealOf<T>>& a,
     };
     return !any_up_to(0) && any_up_to(team.max(0, a.rows(), [=](const auto& at) {
         return at.load(diagonal);
-    }) / 1024);
+    }) / max_even_span<Team>);
 }
 
 /// Returns whether it had to. `squares` has the squared length of each row.
@@ -55,8 +59,7 @@ SPRAT_INLINE bool orthogonalise(const Team& team, Tile<T, Team> u, int size, int
     return true;
 }
 
-/// If A is graded and positive definite, leaves its parts where `Eigh` does and returns true. Takes
-/// tile 1 too.
+/// If A is graded and positive definite, leaves its parts where `Eigh` does and returns true.
 template <class T, class Team>
 SPRAT_TEAM_STEP bool decompose_if_graded(const Workspace<T, Team>& work,
                                          const Stored<RealOf<T>>& a) {
@@ -67,7 +70,7 @@ SPRAT_TEAM_STEP bool decompose_if_graded(const Workspace<T, Team>& work,
     if (!is_graded<T>(team, a, values)) return false;
     load_hermitian(team, a, u);
     const Scales<RealOf<T>> scales = rescale(team, u, size, size, Limits<T>::square_safe);
-    if (!scales.is_finite || !Cholesky<T, Team>(work, u, size).factor(work.template tile<1>()))
+    if (!scales.is_finite || !Cholesky<T, Team>(work, u, size).factor().is_definite)
         return false;
     team.for_each(size, [=](int row) {
         RealOf<T> square = 0;

@@ -5,12 +5,9 @@
 
 namespace sprat::cooperative {
 
-/// Returns whether the vector is finite.
 template <class Real, class Team>
-SPRAT_TEAM_STEP bool load_vector(const Team& team, const Stored<Real>& source, Line<Real, Team> v) {
-    team.for_each(padded(source.rows()), [&](int i) {
-        v.set(i, i < source.rows() ? source.template get<Real>(i, 0) : 0);
-    });
+SPRAT_TEAM_STEP bool load_finite(const Team& team, const Stored<Real>& source, Line<Real, Team> v) {
+    load_vector(team, source, v);
     return is_finite(team, v, source.rows());
 }
 
@@ -49,7 +46,7 @@ SPRAT_INLINE Status update(const Workspace<Real, Team>& work, int n, Operands op
     const auto s = work.template tile<3>();
     const auto x = work.reals(2);
     const auto innovation = work.reals(4);
-    if (!load_vector(team, operand(2), innovation) || !load_covariance(team, operand(4), s) ||
+    if (!load_finite(team, operand(2), innovation) || !load_covariance(team, operand(4), s) ||
         with_input(team, Status::ok, operand(3).adjoint(), ht) != Status::ok) {
         return Status::non_finite;
     }
@@ -57,7 +54,7 @@ SPRAT_INLINE Status update(const Workspace<Real, Team>& work, int n, Operands op
     multiply<As::is>(team, {m, n, m}, gain_t, ht, s, true);
     if (!is_finite(team, s, m, m)) return Status::overflow;
     const Cholesky<Real, Team> factored(work, s, m);
-    if (!factored.factor(p)) return Status::not_positive_definite;
+    if (!factored.factor().is_definite) return Status::not_positive_definite;
     factored.solve(gain_t, n);
     team.for_lanes(0, m, [=](const auto& at) {
         at.store(innovation, at.load(innovation) - combine_rows(at, x, InTile(ht), 0, n));
@@ -74,7 +71,6 @@ SPRAT_INLINE Status update(const Workspace<Real, Team>& work, int n, Operands op
         [=](const auto& at, int row, auto entry) {
             at.store(kept_t[row], unit_entry<Real>(at, row < n ? row : -1) - entry);
         });
-    load_hermitian(team, operand(1), p);
     multiply<As::is>(team, {n, n, n}, p, kept_t, spare);
     multiply<As::adjoint>(team, {n, n, n}, kept_t, spare, p);
     load_hermitian(team, operand(4), spare);
@@ -89,7 +85,7 @@ SPRAT_INLINE Status run_kalman(const Workspace<Real, Team>& work, Routine routin
     const Team& team = work.team;
     const int n = operand(0).rows();
     const auto p = work.template tile<1>();
-    if (!load_vector(team, operand(0), work.reals(2)) || !load_covariance(team, operand(1), p))
+    if (!load_finite(team, operand(0), work.reals(2)) || !load_covariance(team, operand(1), p))
         return Status::non_finite;
     Status status =
         routine == Routine::kalman_predict ? predict(work, n, operand) : update(work, n, operand);

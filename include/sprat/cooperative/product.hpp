@@ -56,10 +56,40 @@ struct Shape {
     int cols;
 };
 
+/// For wide teams of threads, which are held up by reads of shared memory: each thread computes four
+/// rows of four columns. Neighbours share the columns, and next neighbours the rows.
+template <As Form, class T, class Team, class Source, class Take>
+SPRAT_INLINE void multiply_in_blocks(const Team& team, Shape shape, Tile<T, Team> c, Source x,
+                                     Take take) {
+    const int across = padded(shape.cols) / 4;
+    team.for_each((shape.rows + 7) / 8 * 2 * across, [=](int index) {
+        const int row = index / 2 / across * 8 + index % 2 * 4;
+        const auto at = [=](int j) { return Team::lane(index / 2 % across + j * across); };
+        if (row >= shape.rows) return;
+        Matrix<T, 4> sums = zeros<T, 4>();
+        SPRAT_ROLLED
+        for (int first = 0; first < shape.inner; first += 4) {
+            const Matrix<T, 4> block = block_at<Form>(c, row, first);
+            SPRAT_UNROLL_INNER
+            for (int n = 0; n < 16; ++n) {
+                const T factor = x(at(n % 4), first + n / 4);
+                SPRAT_UNROLL_INNER
+                for (int i = 0; i < 4; ++i)
+                    sums(i, n % 4) = multiply_add(block(i, n / 4), factor, sums(i, n % 4));
+            }
+        }
+        SPRAT_UNROLL_INNER
+        for (int n = 0; n < 16; ++n) take(at(n % 4), row + n / 4, sums[n]);
+    });
+}
+
 /// The product of C and the matrix that `x(at, row)` gives, handed to `take(at, row, entry)`.
 template <As Form, class T, class Team, class Source, class Take>
 SPRAT_TEAM_STEP void multiply_with(const Team& team, Shape shape, Tile<T, Team> c, Source x,
                                    Take take) {
+    if constexpr (Team::threads >= 32) {
+        multiply_in_blocks<Form>(team, shape, c, x, take);
+    } else {
     team.for_many_lanes(0, padded(shape.cols), [=](const auto& at) {
         SPRAT_ROLLED
         for (int row = 0; row < shape.rows; row += 4) {
@@ -70,6 +100,7 @@ SPRAT_TEAM_STEP void multiply_with(const Team& team, Shape shape, Tile<T, Team> 
             for (int i = 0; i < 4; ++i) take(at, row + i, sums[i]);
         }
     });
+    }
 }
 
 /// Y = CX, or Y += CX.

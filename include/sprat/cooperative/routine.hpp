@@ -37,16 +37,8 @@ struct Plan {
     std::string_view name;
     Routine routine;
     Family family;
-    /// In its `Workspace`.
+    /// In its `Workspace` on the GPU. The CPU always has `max_tiles`.
     int tiles;
-    /// On the GPU, a team beats a thread from this many rows.
-    int least_gpu_rows = 9;
-    /// Unless the inputs take at most this many bytes, so that a warp's are all in flight at once.
-    int most_thread_bytes = 0;
-
-    constexpr bool prefers_gpu_teams(int rows, int input_bytes) const {
-        return rows >= least_gpu_rows && input_bytes > most_thread_bytes;
-    }
 };
 
 inline constexpr int max_tiles = 4;
@@ -56,12 +48,12 @@ inline constexpr int static_shared_bytes = 64;
 inline constexpr int portable_shared_bytes = (99 << 10) - static_shared_bytes;
 
 inline constexpr Plan plans[] = {
-    {"invert", Routine::invert, Family::lu, 2, 5, 288},
-    {"invert_multiply", Routine::invert_multiply, Family::lu, 2, 5, 288},
-    {"log_determinant", Routine::log_determinant, Family::lu, 2, 5},
-    {"multiply", Routine::multiply, Family::product, 3, 5},
-    {"cholesky", Routine::cholesky, Family::cholesky, 2},
-    {"mahalanobis_squared", Routine::mahalanobis_squared, Family::cholesky, 2, 5},
+    {"invert", Routine::invert, Family::lu, 2},
+    {"invert_multiply", Routine::invert_multiply, Family::lu, 2},
+    {"log_determinant", Routine::log_determinant, Family::lu, 2},
+    {"multiply", Routine::multiply, Family::product, 2},
+    {"cholesky", Routine::cholesky, Family::cholesky, 1},
+    {"mahalanobis_squared", Routine::mahalanobis_squared, Family::cholesky, 1},
     {"eigh", Routine::eigh, Family::eigh, 1},
     {"eigvalsh", Routine::eigvalsh, Family::eigh, 1},
     {"smallest_eigenvector", Routine::smallest_eigenvector, Family::eigh, 1},
@@ -70,12 +62,12 @@ inline constexpr Plan plans[] = {
     {"svd", Routine::svd, Family::svd, 2},
     {"svd_full", Routine::svd_full, Family::svd, 2},
     {"svdvals", Routine::svdvals, Family::svd, 1},
-    {"polar", Routine::polar, Family::svd, 3, 5},
-    {"nearest_rotation", Routine::nearest_rotation, Family::svd, 3, 5},
-    {"pseudo_invert", Routine::pseudo_invert, Family::svd, 3, 5},
-    {"least_squares", Routine::least_squares, Family::svd, 4, 5},
-    {"kalman_predict", Routine::kalman_predict, Family::kalman, 3, 7},
-    {"kalman_update", Routine::kalman_update, Family::kalman, 4, 7},
+    {"polar", Routine::polar, Family::svd, 3},
+    {"nearest_rotation", Routine::nearest_rotation, Family::svd, 3},
+    {"pseudo_invert", Routine::pseudo_invert, Family::svd, 3},
+    {"least_squares", Routine::least_squares, Family::svd, 4},
+    {"kalman_predict", Routine::kalman_predict, Family::kalman, 3},
+    {"kalman_update", Routine::kalman_update, Family::kalman, 4},
 };
 
 /// Its `tiles` is zero if teams do not run that operation.

@@ -79,17 +79,34 @@ SPRAT_INLINE Status run_lu(const Workspace<T, Team>& work, Routine routine, Oper
     return Status::ok;
 }
 
+/// A product that is finite has finite factors, so they are checked only if it is not.
 template <class T, class Team, class Operands>
 SPRAT_INLINE Status run_product(const Workspace<T, Team>& work, Operands operand) {
     const Team& team = work.team;
     const auto a = work.template tile<0>();
     const auto b = work.template tile<1>();
-    const auto x = work.template tile<2>();
-    const Status status =
-        with_input(team, with_input(team, Status::ok, operand(0), a), operand(1), b);
-    if (status != Status::ok) return status;
-    multiply<As::is>(team, {operand(0).rows(), operand(0).cols(), operand(1).cols()}, a, b, x);
-    return conclude(team, x, operand(2));
+    const Shape shape{operand(0).rows(), operand(0).cols(), operand(1).cols()};
+    const auto target = operand(2);
+    load(team, operand(0), a);
+    load(team, operand(1), b);
+    if constexpr (Team::threads == 1) {
+        multiply<As::is>(team, shape, a, b, work.template tile<2>());
+        if (conclude(team, work.template tile<2>(), target) == Status::ok) return Status::ok;
+    } else {
+        // With no tile for the result, more teams fit in shared memory.
+        RealOf<T> zero = 0;
+        multiply_with<As::is>(
+            team, shape, a, [=](const auto& at, int k) { return at.load(b[k]); },
+            [&](const auto& at, int row, T entry) {
+                zero = add_real_product(entry, T(0), zero);
+                if (row < shape.rows && at.is_before(shape.cols)) target.set(row, at.index, entry);
+            });
+        if (team.bits(0, Team::width, [=](const auto&) { return zero != 0; }) == 0)
+            return Status::ok;
+    }
+    return is_finite(team, a, shape.rows, shape.inner) && is_finite(team, b, shape.inner, shape.cols)
+               ? Status::overflow
+               : Status::non_finite;
 }
 
 template <class T, class Team, class Operands>
@@ -98,22 +115,21 @@ SPRAT_INLINE Status run_cholesky(const Workspace<T, Team>& work, Routine routine
     const Team& team = work.team;
     const int size = operand(0).rows();
     const auto u = work.template tile<0>();
-    const auto x = work.template tile<1>();
-    load_hermitian(team, operand(0), u);
-    if (!is_finite(team, u, size, size)) return Status::non_finite;
-    const Cholesky<T, Team> factored(work, u, size);
-    Status status = factored.factor(x) ? Status::ok : Status::not_positive_definite;
-    if (routine == Routine::cholesky) {
-        if (status == Status::ok) team.store(u, operand(1).adjoint(), {});
-        return status;
+    const bool has_b = routine == Routine::mahalanobis_squared;
+    load(team, operand(0).adjoint(), u);
+    if (has_b) load_vector(team, operand(1), work.vector(0));
+    const auto found =
+        Cholesky<T, Team>(work, u, size).factor(has_b ? work.vector(0) : Line<T, Team>{});
+    if (found.is_definite && found.distance < Limits<T>::infinity) {
+        if (has_b) team.once([&] { operand(2).set(0, 0, found.distance); });
+        if (!has_b) team.store(u, operand(1).adjoint(), {});
+        return Status::ok;
     }
-    status = with_input(team, status, operand(1), x);
-    if (status != Status::ok) return status;
-    factored.whiten(x, 1);
-    const auto distance =
-        team.sum(0, 1, [=](const auto& at) { return squared_column_norm(at, x, size); });
-    team.once([&] { operand(2).set(0, 0, distance); });
-    return distance < Limits<T>::infinity ? Status::ok : Status::overflow;
+    load_hermitian(team, operand(0), u);
+    const Status status = !is_finite(team, u, size, size) ? Status::non_finite
+                          : found.is_definite             ? Status::overflow
+                                                          : Status::not_positive_definite;
+    return has_b ? with_input(team, status, operand(1), u) : status;
 }
 
 }  // namespace sprat::cooperative

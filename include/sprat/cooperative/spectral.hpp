@@ -28,7 +28,10 @@ SPRAT_INLINE Status run_eigh(const Workspace<T, Team>& work, Routine routine, Op
     const Team& team = work.team;
     const int size = operand(0).rows();
     const Eigh<T, Team> parts(work, size);
-    Status status = parts.decompose(operand(0), routine != Routine::eigvalsh);
+    bool is_graded = false;
+    if constexpr (Team::width <= 8) is_graded = decompose_if_graded(work, operand(0));
+    Status status =
+        is_graded ? Status::ok : parts.decompose(operand(0), routine != Routine::eigvalsh);
     const bool transforms = routine == Routine::eigh_transform;
     if (transforms) {
         const auto b = work.template tile<1>();

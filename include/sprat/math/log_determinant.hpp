@@ -1,8 +1,6 @@
 #pragma once
 
-#include <sprat/math/equilibrate.hpp>
-#include <sprat/math/lu.hpp>
-#include <sprat/math/verdict.hpp>
+#include <sprat/math/solve.hpp>
 
 namespace sprat {
 
@@ -53,8 +51,20 @@ private:
     Real exponent_;
 };
 
+/// Factors without scaling, and returns where that result is within the contract.
 template <class T, int N>
-SPRAT_INLINE LogDeterminant<T> log_determinant_by_lu(const Matrix<T, N>& a) {
+SPRAT_INLINE MaskOf<T> log_determinant_quickly(const Matrix<T, N>& a, T& sign, RealOf<T>& log_abs) {
+    const Lu<T, N> lu(a);
+    Determinant<T> product(lu.parity());
+    SPRAT_UNROLL
+    for (int k = 0; k < N; ++k) product.multiply(lu.pivot(k), RealOf<T>(0));
+    sign = product.sign();
+    log_abs = product.log_abs();
+    return is_clearly_regular(a, lu);
+}
+
+template <class T, int N>
+SPRAT_INLINE LogDeterminant<T> log_determinant_carefully(const Matrix<T, N>& a) {
     auto verdict = check_inputs(a);
     const Equilibrated<T, N> balanced = equilibrate(a);
     const Lu<T, N> lu(balanced.matrix);
@@ -76,7 +86,18 @@ SPRAT_INLINE LogDeterminant<T> log_determinant_by_lu(const Matrix<T, N>& a) {
 template <class T, int N, int Cols>
 SPRAT_INLINE LogDeterminant<T> log_determinant(const Matrix<T, N, Cols>& a) {
     static_assert(Cols == N, "log_determinant(A) needs a square A");
-    return math::log_determinant_by_lu(a);
+    if constexpr (math::has_quick_lu<T, N>) {
+        using math::all, math::select;
+        LogDeterminant<T> quick{{}, {}, Status::ok};
+        const auto accepted = math::log_determinant_quickly(a, quick.sign, quick.log_abs);
+        if (all(accepted)) return quick;
+        const LogDeterminant<T> careful = math::log_determinant_carefully(a);
+        return {select(accepted, quick.sign, careful.sign),
+                select(accepted, quick.log_abs, careful.log_abs),
+                select(accepted, quick.status, careful.status)};
+    } else {
+        return math::log_determinant_carefully(a);
+    }
 }
 
 }  // namespace sprat

@@ -53,7 +53,15 @@ struct Multiply : Builtin<Rows, Inner> {
     using Signature =
         sprat::Signature<In<Matrix<Element, Rows, Inner>>, In<Matrix<Element, Inner, Cols>>,
                          Out<Matrix<Element, Rows, Cols>>>;
+    static constexpr bool has_attempt = true;
 
+    /// A product that is finite has finite factors.
+    template <class T>
+    SPRAT_INLINE auto attempt(const Matrix<T, Rows, Inner>& a, const Matrix<T, Inner, Cols>& b,
+                              Matrix<T, Rows, Cols>& x) const {
+        x = a * b;
+        return is_finite(x);
+    }
     template <class T>
     SPRAT_INLINE auto operator()(const Matrix<T, Rows, Inner>& a, const Matrix<T, Inner, Cols>& b,
                                  Matrix<T, Rows, Cols>& x) const {
@@ -67,11 +75,17 @@ struct LogDeterminant : Builtin<N> {
     static constexpr const char* builtin = "log_determinant";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Vector<Element, 1>>,
                                        Out<Vector<math::RealOf<Element>, 1>>>;
+    static constexpr bool has_attempt = math::has_quick_lu<Element, N>;
 
+    template <class T, class Real>
+    SPRAT_INLINE auto attempt(const Matrix<T, N>& a, Vector<T, 1>& sign,
+                              Vector<Real, 1>& log_abs) const {
+        return math::log_determinant_quickly(a, sign[0], log_abs[0]);
+    }
     template <class T, class Real>
     SPRAT_INLINE auto operator()(const Matrix<T, N>& a, Vector<T, 1>& sign,
                                  Vector<Real, 1>& log_abs) const {
-        const auto result = log_determinant(a);
+        const auto result = math::log_determinant_carefully(a);
         sign[0] = result.sign;
         log_abs[0] = result.log_abs;
         return result.status;

@@ -89,6 +89,9 @@ public:
     }
 
     SPRAT_HOST_INLINE int first() const { return first_; }
+    SPRAT_HOST_INLINE int first_if_all_before(int column) const {
+        return first_ + Depth * width <= column ? first_ : 0;
+    }
     SPRAT_HOST_INLINE const Mask& inside() const { return inside_; }
     SPRAT_HOST_INLINE IntegerRegister<Scalar> indices() const { return indices_[0]; }
 

@@ -12,20 +12,24 @@ using HostWord = ::cuda::atomic_ref<std::uint32_t, ::cuda::thread_scope_system>;
 // About 250 µs: a stalled producer must not hold the GPU.
 inline constexpr long long patience_cycles = 500'000;
 
+/// When the next kernel in the stream may start up.
+enum class Successor { at_once, at_end };
+
 /// Waits until this block's inputs can be read. If it returns false, the block must exit.
+template <Successor Start = Successor::at_once>
 __device__ __forceinline__ bool await_inputs(const LaunchContext& context) {
 #if __CUDA_ARCH__ >= 900
-    // The next kernel in the stream may start up now; it waits here until this one has finished.
-    cudaTriggerProgrammaticLaunchCompletion();
+    if (Start == Successor::at_once) cudaTriggerProgrammaticLaunchCompletion();
     cudaGridDependencySynchronize();
 #endif
-    if (context.arrivals == nullptr) return true;
+    const unsigned from_end = gridDim.x - 1 - blockIdx.x;
+    if (context.arrivals == nullptr || from_end >= max_awaited_blocks) return true;
     bool arrived = true;
     if (threadIdx.x == 0) {
         const long long start = clock64();
         do {
             arrived =
-                HostWord(context.arrivals[blockIdx.x].word).load(::cuda::memory_order_acquire) != 0;
+                HostWord(context.arrivals[from_end].word).load(::cuda::memory_order_acquire) != 0;
         } while (!arrived && clock64() - start < patience_cycles);
         if (!arrived) {
             HostWord(context.reports[blockIdx.x].word)

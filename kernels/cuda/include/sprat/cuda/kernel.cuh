@@ -90,7 +90,7 @@ __device__ __forceinline__ std::uint32_t run_tile(const Op& op, const Arguments&
     const bool has_inputs = is_live && status == Status::ok;
     transfer.load(
         values, [&](auto operand) { return address(operand, has_inputs); },
-        columns == 1 && __all_sync(whole_warp, has_inputs) != 0);
+        columns == 1);
     if (has_inputs) {
         const auto inputs = values;
         status = compute(op, values, [&] {

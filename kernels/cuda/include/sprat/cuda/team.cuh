@@ -1,6 +1,8 @@
 // The GPU's teams, for `sprat/cooperative`. A thread keeps the same columns throughout.
 #pragma once
 
+#include <cuda_pipeline_primitives.h>
+
 #include <sprat/cooperative/tile.hpp>
 
 namespace sprat::cuda {
@@ -13,6 +15,8 @@ struct Column {
     __device__ bool is_before(int column) const { return index < column; }
     __device__ bool is_among(std::uint64_t columns) const { return (columns >> index & 1) != 0; }
     __device__ static bool inside() { return true; }
+    /// Where a loop over a triangle can start. The threads of a warp run as long as the longest.
+    __device__ static int first_if_all_before(int /*column*/) { return 0; }
     template <class Real>
     __device__ Real position() const {
         return static_cast<Real>(index);
@@ -54,6 +58,8 @@ public:
             together([](unsigned members) { return __syncwarp(members), 0; });
         }
     }
+
+    __device__ static Column lane(int index) { return {index}; }
 
     template <class Work>
     __device__ __forceinline__ static void for_own_lanes(int begin, int end, Work work) {
@@ -303,6 +309,8 @@ private:
             Real* const first =
                 stored.data + at.index * (by_columns ? entries.row_step : entries.col_step);
             const auto move_lines = [&](auto place_of) {
+                if (IsLoad && __isGlobal(stored.data) && __isShared(m.data))
+                    return fetch_strided<T>(first, line_step, lines, stored.is_adjoint, place_of);
                 move_strided<IsLoad, T>(first, line_step, lines, stored.is_adjoint, place_of);
             };
             if (by_columns != stored.is_adjoint) {
@@ -314,12 +322,30 @@ private:
         sync();
     }
 
-    /// All the loads of a batch are in flight at once.
+    /// All the loads are in flight at once.
+    template <class T, class Real, class PlaceOf>
+    __device__ __forceinline__ static void fetch_strided(const Real* stored, std::ptrdiff_t step,
+                                                         int count, bool conjugates,
+                                                         PlaceOf place_of) {
+#pragma unroll 4
+        for (int k = 0; k < count; ++k, stored += step) {
+#pragma unroll
+            for (int part = 0; part < (math::is_complex<T> ? 2 : 1); ++part)
+                __pipeline_memcpy_async(place_of(k).part(part).data, stored + part, sizeof(Real));
+        }
+        __pipeline_commit();
+        __pipeline_wait_prior(0);
+        if constexpr (math::is_complex<T>) {
+#pragma unroll 4
+            for (int k = 0; conjugates && k < count; ++k) *place_of(k).part(1).data *= -1;
+        }
+    }
+
     template <bool IsLoad, class T, class Real, class PlaceOf>
     __device__ __forceinline__ static void move_strided(Real* stored, std::ptrdiff_t step,
                                                         int count, bool conjugates,
                                                         PlaceOf place_of) {
-        constexpr int batch = IsLoad ? (Width > 16 ? 64 : 4 * Width) / sizeof(T) : 4;
+        constexpr int batch = 4;
 #pragma unroll 1
         for (int first = 0; first < count; first += batch, stored += batch * step) {
             T values[batch];

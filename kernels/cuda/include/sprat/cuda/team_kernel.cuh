@@ -66,7 +66,8 @@ __global__ __launch_bounds__(team_block_threads, resident_blocks<Kind, T, Team>)
                                             way);
     };
 
-    await_inputs(context);
+    // A successor that started any sooner would crowd the multiprocessors that come free first.
+    if (!await_inputs<Successor::at_end>(context)) return;
     if (context.reports != nullptr) exchange(Toward::device);
     void* far = nullptr;
     if constexpr (may_lack_room) {

@@ -6,12 +6,6 @@
 
 #include <sprat/kernel_arguments.hpp>
 
-#if defined(SPRAT_COMPACT_CODE)
-#define SPRAT_DEVICE_STEP __device__ __noinline__
-#else
-#define SPRAT_DEVICE_STEP __device__ __forceinline__
-#endif
-
 namespace sprat::cuda {
 
 inline constexpr int warp_threads = 32;
@@ -39,26 +33,23 @@ public:
         : scalars_(static_cast<Scalar*>(__builtin_assume_aligned(shared, sizeof(Chunk)))) {}
 
     /// Starts to fetch each thread's `item`, unless that is null; `__pipeline_wait_prior` ends it.
-    /// `is_whole` says that the warp has 32 consecutive items.
-    SPRAT_DEVICE_STEP void fetch(const Access& access, Scalar* item, bool is_whole) const {
-        move<true>(access, item, is_whole, [](auto* shared, const auto* global) {
-            __pipeline_memcpy_async(shared, global, sizeof *shared);
-        });
+    /// `is_one_each` says that no two threads share an item.
+    __device__ __forceinline__ void fetch(const Access& access, Scalar* item,
+                                          bool is_one_each) const {
+        move<true>(access, item, is_one_each);
     }
 
-    SPRAT_DEVICE_STEP void flush(const Access& access, Scalar* item, bool is_whole) const {
-        move<false>(access, item, is_whole,
-                    [](const auto* shared, auto* global) { *global = *shared; });
+    __device__ __forceinline__ void flush(const Access& access, Scalar* item,
+                                          bool is_one_each) const {
+        move<false>(access, item, is_one_each);
     }
 
     /// As `fetch` and `flush`, for `count` items that follow each other from an aligned address.
     __device__ __forceinline__ void fetch_plain(Scalar* items, int count) const {
-        move_plain(items, count, [](auto* shared, const auto* global) {
-            __pipeline_memcpy_async(shared, global, sizeof *shared);
-        });
+        move_plain<true>(items, count);
     }
     __device__ __forceinline__ void flush_plain(Scalar* items, int count) const {
-        move_plain(items, count, [](const auto* shared, auto* global) { *global = *shared; });
+        move_plain<false>(items, count);
     }
 
     /// Calls `visit(scalar of the value, scalar of this thread's item)`, after or before a plain
@@ -100,79 +91,130 @@ public:
     }
 
 private:
-    template <bool IsFetch, class Copy>
-    __device__ __forceinline__ void move(const Access& access, Scalar* item, bool is_whole,
-                                         Copy copy) const {
+    template <bool IsFetch, class Piece>
+    __device__ __forceinline__ static void copy(Piece* shared, Piece* global) {
+        if constexpr (IsFetch) {
+            __pipeline_memcpy_async(shared, global, sizeof(Piece));
+        } else {
+            *global = *shared;
+        }
+    }
+
+    template <bool IsFetch>
+    __device__ __forceinline__ void move(const Access& access, Scalar* item,
+                                         bool is_one_each) const {
+        const unsigned live = __ballot_sync(whole_warp, item != nullptr);
         if constexpr (Size == Operand::scalars) {
-            if (is_whole && access.is_dense &&
+            if (live == whole_warp && is_one_each && access.is_dense &&
                 reinterpret_cast<std::uintptr_t>(access.data) % sizeof(Chunk) == 0) {
-                return move_chunks(reinterpret_cast<Chunk*>(item - lane() * Size), copy);
+                return move_chunks<IsFetch>(reinterpret_cast<Chunk*>(item - lane() * Size));
             }
         }
-        move_scalars<IsFetch>(access, item, copy);
+        if (live == 0) return;
+        move_scalars<IsFetch>(scalars_, {access.entries, access.item_step, live,
+                                         is_one_each && access.indices == nullptr,
+                                         access.has_unit_padding}, item);
     }
 
-    template <class Copy>
-    __device__ __forceinline__ void move_plain(Scalar* items, int count, Copy copy) const {
-        if (count >= warp_threads) return move_chunks(reinterpret_cast<Chunk*>(items), copy);
+    template <bool IsFetch>
+    __device__ __forceinline__ void move_plain(Scalar* items, int count) const {
+        if (count >= warp_threads) return move_chunks<IsFetch>(reinterpret_cast<Chunk*>(items));
 #pragma unroll 1
         for (int i = lane(); i < count * Size; i += warp_threads)
-            copy(scalars_ + i + i / Size * (pitch - Size), items + i);
+            copy<IsFetch>(scalars_ + i + i / Size * (pitch - Size), items + i);
     }
 
-    template <class Copy>
-    __device__ __forceinline__ void move_chunks(Chunk* global, Copy copy) const {
+    template <bool IsFetch>
+    __device__ __forceinline__ void move_chunks(Chunk* global) const {
 #pragma unroll
         for (int first = 0; first < chunks; first += warp_threads) {
             const unsigned chunk = first + lane();
             const unsigned padding = is_padded ? chunk / (Size / chunk_scalars) : 0;
             if (chunk < chunks)
-                copy(reinterpret_cast<Chunk*>(scalars_) + chunk + padding, global + chunk);
+                copy<IsFetch>(reinterpret_cast<Chunk*>(scalars_) + chunk + padding, global + chunk);
+        }
+    }
+
+    struct Items {
+        EntryLayout entries;
+        std::ptrdiff_t step;
+        /// A bit for each thread that has one.
+        unsigned live;
+        bool are_evenly_spaced;
+        bool have_unit_padding;
+    };
+
+    /// Where a scalar of the tile is in an item, and whether it is there at all.
+    template <bool IsFetch>
+    __device__ __forceinline__ static bool locate(const EntryLayout& entries, unsigned scalar,
+                                                  std::ptrdiff_t& offset) {
+        const int row = (First + scalar) / Operand::parts / Item::cols;
+        const int col = (First + scalar) / Operand::parts % Item::cols;
+        offset = entries.offset(row, col) + (First + scalar) % Operand::parts;
+        return scalar < Size && row < entries.rows && col < entries.cols &&
+               (IsFetch || !entries.is_mirrored(row, col));
+    }
+
+    __device__ __forceinline__ static void pad(Scalar* tile, const Items& items) {
+#pragma unroll
+        for (int chunk = lane(); chunk < bytes / sizeof(Chunk); chunk += warp_threads)
+            reinterpret_cast<Chunk*>(tile)[chunk] = {};
+        __syncwarp();
+#pragma unroll 1
+        for (int i = items.entries.rows; items.have_unit_padding && i < Item::rows; ++i) {
+            const unsigned scalar = i * (Item::cols + 1) * Operand::parts - First;
+            if (scalar < Size) tile[lane() * pitch + scalar] = 1;
         }
     }
 
     /// Each thread keeps to one scalar of the item, and the warp covers several items in a step.
-    /// Where each scalar has an array of its own, a thread keeps to its item instead.
-    template <bool IsFetch, class Copy>
-    __device__ __forceinline__ void move_scalars(const Access& access, Scalar* item,
-                                                 Copy copy) const {
-        constexpr int usual_width = Size < warp_threads ? Size : warp_threads;
-        const bool is_planar = access.item_step == Operand::parts;
-        const int width = is_planar ? 1 : usual_width;
-        const int items_per_step = is_planar ? warp_threads : warp_threads / usual_width;
-        const int own_item = is_planar ? lane() : lane() / usual_width;
-        const int own_scalar = is_planar ? 0 : lane() % usual_width;
+    /// Where each scalar has an array of its own, a thread keeps to its item instead. It is not
+    /// inlined, so that a dense batch does not wait for its instructions.
+    template <bool IsFetch>
+    __device__ __noinline__ static void move_scalars(Scalar* tile, Items items, Scalar* item) {
+        __builtin_assume(__isShared(tile));
+        if (IsFetch && (items.entries.rows < Item::rows || items.entries.cols < Item::cols))
+            pad(tile, items);
+        const auto move_one = [=](int place, int scalar, Scalar* global) {
+            __builtin_assume(__isGlobal(global));
+            copy<IsFetch>(tile + place * pitch + scalar, global);
+        };
+        std::ptrdiff_t offset = 0;
+        if (items.step == Operand::parts) {
+#pragma unroll 4
+            for (int scalar = 0; scalar < Size; ++scalar) {
+                if (locate<IsFetch>(items.entries, scalar, offset) && item != nullptr)
+                    move_one(lane(), scalar, item + offset);
+            }
+            return;
+        }
+        constexpr int width = Size < warp_threads ? Size : warp_threads;
+        constexpr int items_per_step = warp_threads / width;
+        const int own_item = lane() / width;
+        const auto item_of = [=](int place) {
+            return reinterpret_cast<Scalar*>(
+                __shfl_sync(whole_warp, reinterpret_cast<std::uintptr_t>(item), place));
+        };
+        const int leader = __ffs(static_cast<int>(items.live)) - 1;
+        Scalar* const own_first = item_of(leader) + (own_item - leader) * items.step;
 #pragma unroll 1
         for (int first = 0; first < Size; first += width) {
-            const int scalar = first + own_scalar;
-            const int part = (First + scalar) % Operand::parts;
-            const int row = (First + scalar) / Operand::parts / Item::cols;
-            const int col = (First + scalar) / Operand::parts % Item::cols;
-            const bool is_padding = row >= access.entries.rows || col >= access.entries.cols;
-            const bool has_work =
-                scalar < Size && own_item < items_per_step &&
-                (IsFetch || !(is_padding || access.entries.is_mirrored(row, col)));
-            const Scalar padding = access.has_unit_padding && row == col && part == 0 ? 1 : 0;
-            const std::ptrdiff_t offset = access.entries.offset(row, col) + part;
-            // Shuffles first: with a branch between them, each would wait for the last.
-            constexpr int together = 4;
-#pragma unroll 1
-            for (int n = own_item; n < own_item + warp_threads; n += together * items_per_step) {
-                Scalar* globals[together];
-#pragma unroll
-                for (int k = 0; k < together; ++k) {
-                    globals[k] = reinterpret_cast<Scalar*>(
-                        __shfl_sync(whole_warp, reinterpret_cast<std::uintptr_t>(item),
-                                    n + k * items_per_step));
+            const int scalar = first + lane() % width;
+            const unsigned due =
+                locate<IsFetch>(items.entries, scalar, offset) && own_item < items_per_step
+                    ? items.live >> own_item
+                    : 0;
+            const auto move_all = [&](auto address_of) {
+#pragma unroll 8
+                for (int n = 0; n < warp_threads; n += items_per_step) {
+                    Scalar* const global = address_of(n) + offset;
+                    if ((due >> n & 1) != 0) move_one(own_item + n, scalar, global);
                 }
-#pragma unroll
-                for (int k = 0; k < together; ++k) {
-                    const int place = n + k * items_per_step;
-                    const bool is_due = has_work && place < warp_threads && globals[k] != nullptr;
-                    Scalar* const shared = scalars_ + place * pitch + scalar;
-                    if (IsFetch && is_due && is_padding) *shared = padding;
-                    if (is_due && !is_padding) copy(shared, globals[k] + offset);
-                }
+            };
+            if (items.are_evenly_spaced) {
+                move_all([&](int n) { return own_first + n * items.step; });
+            } else {
+                move_all([&](int n) { return item_of(own_item + n); });
             }
         }
     }

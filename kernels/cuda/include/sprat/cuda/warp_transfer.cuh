@@ -38,16 +38,16 @@ public:
     __device__ WarpTransfer(unsigned char* shared, const Access* operands)
         : shared_(shared), operands_(operands) {}
 
-    /// `address(operand)` is this thread's item, or null; `is_whole` says that none is null and
-    /// that they are consecutive.
+    /// `address(operand)` is this thread's item, or null; `is_one_each` says that no two threads
+    /// share one.
     template <class Address>
-    __device__ __forceinline__ void load(Values& values, Address address, bool is_whole) const {
+    __device__ __forceinline__ void load(Values& values, Address address, bool is_one_each) const {
         Signature::for_each([&](auto operand) {
             if constexpr (operand.is_read && is_at_once) {
-                tile<false>(operand).fetch(operands_[operand.index], address(operand), is_whole);
+                tile<false>(operand).fetch(operands_[operand.index], address(operand), is_one_each);
             } else if constexpr (operand.is_read) {
                 for_each_slice(operand, [&](auto slice) {
-                    slice.fetch(operands_[operand.index], address(operand), is_whole);
+                    slice.fetch(operands_[operand.index], address(operand), is_one_each);
                     await_fetches();
                     slice.read(operands_[operand.index], values[operand]);
                     __syncwarp();
@@ -103,12 +103,9 @@ public:
     }
 
     template <class Address>
-    __device__ __forceinline__ void store(Values& values, Address address,
-                                          bool is_consecutive) const {
+    __device__ __forceinline__ void store(Values& values, Address address, bool is_one_each) const {
         const auto flush = [&](auto operand, auto from) {
-            Scalar* const item = address(operand);
-            from.flush(operands_[operand.index], item,
-                       is_consecutive && __all_sync(whole_warp, item != nullptr) != 0);
+            from.flush(operands_[operand.index], address(operand), is_one_each);
         };
         __syncwarp();
         Signature::for_each([&](auto operand) {
