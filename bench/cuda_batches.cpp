@@ -65,7 +65,8 @@ void verify_filter(const Job& result, Job start) {
     batch::run(Cpu{}, start.operation(), start.operands(), start.status());
     for (std::size_t item = 0; item < start.count(); ++item) {
         const auto variance = demo::get_entry(start.operand(1), item, 0, 0);
-        if (!(abs(demo::get_entry(result.operand(1), item, 0, 0) - variance) < 1e-3 * abs(variance)))
+        if (!(abs(demo::get_entry(result.operand(1), item, 0, 0) - variance) <
+              1e-3 * abs(variance)))
             throw Error("the GPU's filter and the CPU's disagree");
     }
 }
@@ -86,10 +87,10 @@ Measurement race_vendor(const std::function<double()>& sprat, const Problem& pro
     if (!job.operation().has(Role::state)) peers.replace_a(job);
     for (const VendorPeers::Routine& routine : peers.routines()) {
         peers.restore_inputs();
-        contenders.push_back({routine.name, routine.keeps_inputs
-                                                ? per_call(routine.enqueue)
-                                                : per_call([&] { peers.restore_inputs(); },
-                                                           routine.enqueue)});
+        contenders.push_back(
+            {routine.name, routine.keeps_inputs
+                               ? per_call(routine.enqueue)
+                               : per_call([&] { peers.restore_inputs(); }, routine.enqueue)});
     }
     return race(sprat, contenders, burst);
 }
@@ -107,9 +108,8 @@ Measurement race_on_gpu(const Problem& problem, Job job, Peers which, test::Aren
         arranged.emplace(arena->bytes);
         sprat = batch_calls(job, arranged->moved(arena->views), arranged->moved(arena->status));
     }
-    Measurement result = problem.operation == "eig"
-                             ? race_cpu_peers(sprat, problem, job, which)
-                             : race_vendor(sprat, problem, job, which);
+    Measurement result = problem.operation == "eig" ? race_cpu_peers(sprat, problem, job, which)
+                                                    : race_vendor(sprat, problem, job, which);
     result.limit_us = median_us(copy_like(job));
     job.operation().has(Role::state) ? verify_filter(job, start) : verify_sprat(job);
     if (arranged) {

@@ -31,8 +31,8 @@ std::vector<Row> cuda_rows() {
             rows.push_back(make_row("cuda/frame", {operation, f32, size, 4000}, frame));
         for (const int size : {3, 4})
             rows.push_back(make_row("cuda/frame", {operation, f64, size, 4000}, frame));
-        rows.push_back(make_row("cuda/filled_frame", {operation, f32, 3, 4000},
-                                frames<Timed::filled_frame>));
+        rows.push_back(
+            make_row("cuda/filled_frame", {operation, f32, 3, 4000}, frames<Timed::filled_frame>));
         for (const std::size_t count : {100, 4000, 100'000})
             rows.push_back(make_row("cuda/trip", {operation, f32, 3, count}, frames<Timed::trip>));
         rows.push_back(make_row("cuda/batch", {operation, f32, 3, 1 << 24}, race_device_copy));

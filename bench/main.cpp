@@ -28,7 +28,8 @@ std::vector<bench::Row> matching_rows(const std::string& pattern,
     if (!cuda::has_gpu()) fmt::print(stderr, "There is no GPU, so there are no cuda rows.\n");
     const std::array groups{cuda::has_gpu() ? bench::cuda_rows() : rows,
                             cuda::has_gpu() ? bench::cuda_sweep_rows(files) : rows,
-                            bench::robotics_rows(), bench::cpu_rows(), bench::cpu_sweep_rows(files)};
+                            bench::robotics_rows(), bench::cpu_rows(),
+                            bench::cpu_sweep_rows(files)};
     for (const auto& group : groups) {
         std::copy_if(
             group.begin(), group.end(), std::back_inserter(rows), [&](const bench::Row& row) {
@@ -55,11 +56,11 @@ void print_worst_first(nlohmann::ordered_json results) {
               [&](const auto& a, const auto& b) { return ratio(a) < ratio(b); });
     for (const nlohmann::ordered_json& result : results) {
         const double sprat_us = result["sprat_us"];
-        fmt::print("{:<52} {:>9.1f} µs {:>6.2f}× {} ({:.1f} µs){}\n",
-                   result["row"].get<std::string>(), sprat_us,
-                   ratio(result), result["peer"].get<std::string>(),
-                   result["peer_us"].get<double>(),
-                   result.value("limit_us", 0.0) >= 0.75 * sprat_us ? "; at the limit of copying" : "");
+        fmt::print(
+            "{:<52} {:>9.1f} µs {:>6.2f}× {} ({:.1f} µs){}\n", result["row"].get<std::string>(),
+            sprat_us, ratio(result), result["peer"].get<std::string>(),
+            result["peer_us"].get<double>(),
+            result.value("limit_us", 0.0) >= 0.75 * sprat_us ? "; at the limit of copying" : "");
     }
 }
 

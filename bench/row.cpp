@@ -57,7 +57,8 @@ Row make_row(const std::string& kind, const Problem& problem,
             [problem, measure = std::move(measure)] { return measure(problem); }};
 }
 
-Measurement race(const std::function<double()>& sprat, const std::vector<Contender>& peers, Duration burst) {
+Measurement race(const std::function<double()>& sprat, const std::vector<Contender>& peers,
+                 Duration burst) {
     constexpr int least_rounds = 3;
     constexpr int most_rounds = 11;
     const TimePoint end = Clock::now() + 30 * burst;

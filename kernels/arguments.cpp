@@ -169,8 +169,8 @@ void check_arguments(const Operation& operation, Span<const ArrayView> views, Sp
     check_overlaps(operation, views, status);
 }
 
-KernelArguments make_arguments(const Operation& operation, const Binding& binding, Span<const ArrayView> views,
-                               Span<Status> status) {
+KernelArguments make_arguments(const Operation& operation, const Binding& binding,
+                               Span<const ArrayView> views, Span<Status> status) {
     KernelArguments arguments{status.data(), status.size(),  binding.columns,
                               false,         operation.team, {}};
     for (std::size_t i = 0; i < views.size(); ++i) {
@@ -186,7 +186,7 @@ KernelArguments make_arguments(const Operation& operation, const Binding& bindin
                   view.entries(),
                   is_exact && view.is_dense(),
                   is_exact && !view.is_dense() && transposed(view).is_dense(),
-                  compiled.has_unit_padding};
+                  compiled.structure.has_unit_padding};
         if (binding.by_column[i]) {
             access.column_step = view.col_step;
             access.entries.cols = 1;

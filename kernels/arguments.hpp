@@ -8,7 +8,7 @@ namespace sprat {
 void check_arguments(const Operation& operation, Span<const ArrayView> views, Span<Status> status);
 
 KernelArguments make_arguments(const Operation& operation, const Binding& binding,
- Span<const ArrayView> views, Span<Status> status);
+                               Span<const ArrayView> views, Span<Status> status);
 
 /// The call's parameters, or else the operation's. Throws `Error` if there are none.
 const void* parameters_for(const Operation& operation, const void* given);

@@ -1,5 +1,5 @@
-// What both back ends' lists of compiled operations are made of. A call gets the smallest kernel that
-// its operands fit in, or else a team.
+// What both back ends' lists of compiled operations are made of. A call gets the smallest kernel
+// that its operands fit in, or else a team.
 #pragma once
 
 #include <sprat/operation.hpp>
@@ -27,8 +27,10 @@ using Solves =
          ops::InvertMultiply<Element, N>, ops::Cholesky<Element, N>, ops::Eigh<Element, N>>;
 
 template <class Element, int N>
-using Products = List<ops::Multiply<Element, N, N, 1>, ops::Multiply<Element, N>,
-                      ops::MahalanobisSquared<Element, N>>;
+using WithVectors = List<ops::Multiply<Element, N, N, 1>, ops::MahalanobisSquared<Element, N>>;
+
+template <class Element, int N>
+using Products = Joined<WithVectors<Element, N>, List<ops::Multiply<Element, N>>>;
 
 template <class Element, int N>
 using Spectral =
@@ -45,7 +47,9 @@ template <class Real, int N, int M>
 using Filter = List<ops::KalmanPredict<Real, N>, ops::KalmanUpdate<Real, N, M>>;
 
 template <class Element, int N>
-using Everything =
-    Joined<Solves<Element, N>, Products<Element, N>, Spectral<Element, N>, Derived<Element, N>>;
+using Factorisations = Joined<Solves<Element, N>, Spectral<Element, N>, Derived<Element, N>>;
+
+template <class Element, int N>
+using Everything = Joined<Factorisations<Element, N>, Products<Element, N>>;
 
 }  // namespace sprat::builtins

@@ -51,7 +51,8 @@ void add_part(std::vector<Compiled<Code>>& all, List<Ops...> /*unused*/) {
     static_assert(((sizeof(Ops) == parameter_bytes(Ops::builtin)) && ...),
                   "a kernel of one size reads the parameters of another");
     static_assert((can_be_staged(typename Ops::Signature{}) && ...));
-    const std::array shapes{Shape{Ops::builtin, detail::kernel_operands(typename Ops::Signature{})}...};
+    const std::array shapes{
+        Shape{Ops::builtin, detail::kernel_operands(typename Ops::Signature{})}...};
     for (int index = 0; index < static_cast<int>(shapes.size()); ++index) {
         Code code;
         if constexpr (std::is_same_v<Code, CpuCode>) {
@@ -88,7 +89,8 @@ void give_to_teams(Operation& operation, bool on_cpu, bool on_gpu) {
     const cooperative::Plan plan = cooperative::plan_of(operation.name);
     operation.team = detail::team_call(operation.operands, plan);
     constexpr std::array by_type{attach_team_kernels<Float>, attach_team_kernels<Double>,
-                                 attach_team_kernels<ComplexFloat>, attach_team_kernels<ComplexDouble>};
+                                 attach_team_kernels<ComplexFloat>,
+                                 attach_team_kernels<ComplexDouble>};
     by_type.at(static_cast<std::size_t>(operation.operands[0].type.scalar))(operation, plan.family,
                                                                             on_cpu, on_gpu);
 }

@@ -16,19 +16,22 @@ struct Form {
 };
 
 inline const std::vector<Form>& forms() {
+    constexpr Structure regular{true, false};
+    constexpr Structure hermitian{false, true};
+    constexpr Structure definite{true, true};
     static const auto* const all = new std::vector<Form>{
-        {"invert", {{"a", "nn", true}, {"x", "nn"}}, 1},
-        {"invert_multiply", {{"a", "nn", true}, {"b", "nc"}, {"x", "nc"}}, 2},
+        {"invert", {{"a", "nn", regular}, {"x", "nn"}}, 1},
+        {"invert_multiply", {{"a", "nn", regular}, {"b", "nc"}, {"x", "nc"}}, 2},
         {"multiply", {{"a", "mn"}, {"b", "nc"}, {"x", "mc"}}, 2},
-        {"log_determinant", {{"a", "nn", true}, {"sign", ""}, {"log_abs", ""}}, 1},
-        {"cholesky", {{"a", "nn", true}, {"l", "nn"}}, 1},
-        {"mahalanobis_squared", {{"a", "nn", true}, {"b", "n"}, {"x", ""}}, 2},
-        {"eigh", {{"a", "nn"}, {"values", "n"}, {"vectors", "nn"}}, 1},
-        {"eigvalsh", {{"a", "nn"}, {"values", "n"}}, 1, "eigh", {0, 1}},
-        {"smallest_eigenvector", {{"a", "nn"}, {"vector", "n"}}, 1, "eigh", {0, 2}},
-        {"eigh_map", {{"a", "nn"}, {"x", "nn"}}, 1},
+        {"log_determinant", {{"a", "nn", regular}, {"sign", ""}, {"log_abs", ""}}, 1},
+        {"cholesky", {{"a", "nn", definite}, {"l", "nn"}}, 1},
+        {"mahalanobis_squared", {{"a", "nn", definite}, {"b", "n"}, {"x", ""}}, 2},
+        {"eigh", {{"a", "nn", hermitian}, {"values", "n"}, {"vectors", "nn"}}, 1},
+        {"eigvalsh", {{"a", "nn", hermitian}, {"values", "n"}}, 1, "eigh", {0, 1}},
+        {"smallest_eigenvector", {{"a", "nn", hermitian}, {"vector", "n"}}, 1, "eigh", {0, 2}},
+        {"eigh_map", {{"a", "nn", hermitian}, {"x", "nn"}}, 1},
         {"eigh_transform",
-         {{"a", "nn"}, {"b", "nn"}, {"values", "n"}, {"vectors", "nn"}, {"x", "nn"}},
+         {{"a", "nn", hermitian}, {"b", "nn"}, {"values", "n"}, {"vectors", "nn"}, {"x", "nn"}},
          2},
         {"eig", {{"a", "nn"}, {"values", "n"}, {"vectors", "nn"}}, 1},
         {"svd",
@@ -42,8 +45,12 @@ inline const std::vector<Form>& forms() {
         {"nearest_rotation", {{"a", "nn"}, {"x", "nn"}}, 1},
         {"pseudo_invert", {{"a", "mn"}, {"x", "nm"}}, 1},
         {"least_squares", {{"a", "mn"}, {"b", "mc"}, {"x", "nc"}}, 2},
-        {"kalman_predict", {{"x", "n"}, {"p", "nn"}, {"f", "nn"}, {"q", "nn"}}, 4},
-        {"kalman_update", {{"x", "n"}, {"p", "nn"}, {"z", "m"}, {"h", "mn"}, {"r", "mm", true}}, 5},
+        {"kalman_predict",
+         {{"x", "n"}, {"p", "nn", hermitian}, {"f", "nn"}, {"q", "nn", hermitian}},
+         4},
+        {"kalman_update",
+         {{"x", "n"}, {"p", "nn", hermitian}, {"z", "m"}, {"h", "mn"}, {"r", "mm", definite}},
+         5},
     };
     return *all;
 }

@@ -53,7 +53,8 @@ std::optional<Sizes> bind_sizes(const Form& form, const std::vector<ItemType>& i
 }
 
 /// Where each of an operation's operands is among a kernel's, if that kernel serves it.
-std::optional<Binding> places_in(const builtins::Shape& kernel, const Form& form, ScalarType scalar) {
+std::optional<Binding> places_in(const builtins::Shape& kernel, const Form& form,
+                                 ScalarType scalar) {
     if (kernel.operands[0].type.scalar != scalar ||
         (kernel.name != form.name && kernel.name != form.superset))
         return std::nullopt;
@@ -87,14 +88,14 @@ std::vector<Operand> operands_for(const Form& form, const std::vector<ItemType>&
 
 /// Nothing, unless the operands fit in the kernel.
 std::optional<Binding> fit(const builtins::Shape& kernel, const Form& form,
-                            const std::vector<Operand>& operands) {
+                           const std::vector<Operand>& operands) {
     // Each column repeats the work on A.
     constexpr int max_rows_by_column = 4;
     std::optional<Binding> binding = places_in(kernel, form, operands[0].type.scalar);
     for (std::size_t i = 0; binding && i < operands.size(); ++i) {
         const ItemType& type = operands[i].type;
         KernelOperand& compiled = binding->operands[binding->places[i]];
-        compiled.has_unit_padding = form.operands[i].has_unit_padding;
+        compiled.structure = form.operands[i].structure;
         if (type.rows > compiled.type.rows) return std::nullopt;
         if (type.cols <= compiled.type.cols) continue;
         if (letter(form.operands[i], 1) != 'c' || compiled.type.cols > 1 ||
@@ -120,12 +121,14 @@ bool choose(const std::vector<builtins::Compiled<Code>>& kernels, const Form& fo
             const std::vector<Operand>& operands, Binding& binding, Code& code) {
     for (const builtins::Compiled<Code>& kernel : kernels) {
         std::optional<Binding> candidate = fit(kernel, form, operands);
-        if (!candidate || (!binding.operands.empty() && cost(binding) <= cost(*candidate))) continue;
+        if (!candidate || (!binding.operands.empty() && cost(binding) <= cost(*candidate)))
+            continue;
         binding = std::move(*candidate);
         code = kernel.code;
     }
     if (!binding.operands.empty()) return true;
-    for (const Operand& operand : operands) binding.operands.push_back({operand.role, operand.type});
+    for (const Operand& operand : operands)
+        binding.operands.push_back({operand.role, operand.type});
     return false;
 }
 
@@ -136,7 +139,8 @@ bool has_teams(const Form& form) { return cooperative::plan_of(form.name).tiles 
     std::vector<ScalarType> types;
     for (const builtins::Shape& kernel : builtins::compiled_for_cpu()) {
         const ScalarType type = kernel.operands[0].type.scalar;
-        if (places_in(kernel, form, type) && std::find(types.begin(), types.end(), type) == types.end())
+        if (places_in(kernel, form, type) &&
+            std::find(types.begin(), types.end(), type) == types.end())
             types.push_back(type);
     }
     throw Error(std::string(form.name) + " cannot take " +

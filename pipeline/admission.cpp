@@ -11,7 +11,7 @@ namespace {
 // The most that is copied in after a launch. More would keep the GPU waiting for too long.
 constexpr std::size_t max_overlapped_bytes = 1536 << 10;
 // Each piece costs a store fence.
-constexpr std::size_t pieces = 4;
+constexpr std::size_t piece_bytes = 32 << 10;
 
 /// How a frame is copied in: a head before it may start, then piece by piece.
 struct CopyPlan {
@@ -28,7 +28,7 @@ CopyPlan plan_copy(const FrameInputs& inputs, std::size_t block_items, Backend b
                                        (cuda::max_awaited_blocks - 1) * block_items});
     const std::size_t head = backend == Backend::cuda ? inputs.count - tail : 0;
     return {std::min(inputs.count, (head + granule - 1) / granule * granule),
-            (tail / pieces / granule + 1) * granule};
+            (piece_bytes / item_bytes / granule + 1) * granule};
 }
 
 }  // namespace

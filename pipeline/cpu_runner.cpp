@@ -15,8 +15,8 @@ public:
         // Pages the code in, and starts OpenMP's threads.
         const std::size_t count =
             std::min<std::size_t>(pool.capacity(), operation.takes_cpu_teams() ? 4 : 4096);
-        cpu::run(where_, operation_, residents_.arguments(operation_.on_cpu, pool[0], count), pool[0].parameters, 0,
-                 count);
+        cpu::run(where_, operation_, residents_.arguments(operation_.on_cpu, pool[0], count),
+                 pool[0].parameters, 0, count);
     }
 
     Backend backend() const override { return Backend::cpu; }

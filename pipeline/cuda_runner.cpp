@@ -173,16 +173,14 @@ private:
     void warm_up(const Slot& slot, std::size_t capacity) {
         SlotLaunch& launch = launches_[slot.number];
         slot.announce({1, block_items_}, 0, 1);
-        launch.while_filling.launch(arguments(launch.mapped, 1), slot.parameters,
-                                    stream_.get());
+        launch.while_filling.launch(arguments(launch.mapped, 1), slot.parameters, stream_.get());
         for (const std::size_t count : {std::size_t{1}, capacity}) {
             launch.when_filled.launch(arguments(launch.mapped, count), slot.parameters,
                                       stream_.get());
         }
         // Marks take the general kernel, which must be loaded by now too.
         slot.mark(0, 1, Status::skipped);
-        launch.when_filled.launch(arguments(launch.mapped, 1), slot.parameters,
-                                  stream_.get());
+        launch.when_filled.launch(arguments(launch.mapped, 1), slot.parameters, stream_.get());
         check_health();
         check(cudaStreamSynchronize(stream_.get()), "warming up");
         std::fill_n(launch.reports, reports_per_slot_, BlockReport{});

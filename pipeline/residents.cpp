@@ -26,7 +26,8 @@ Residents::Residents(const Operation& operation, const PipelineOptions& options,
     bytes_ = carver.used();
 }
 
-KernelArguments Residents::arguments(const Binding& binding, const Slot& slot, std::size_t count) const {
+KernelArguments Residents::arguments(const Binding& binding, const Slot& slot,
+                                     std::size_t count) const {
     std::array<ArrayView, max_operands> views;
     for (std::size_t i = 0; i < slot.operands.size(); ++i) {
         const Role role = operation_.operands[i].role;

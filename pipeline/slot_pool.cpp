@@ -23,7 +23,8 @@ Slot carve_slot(Carver& memory, const Operation& operation, std::size_t capacity
     slot.number = number;
     slot.header = memory.take<FrameHeader>(1);
     slot.parameters = memory.take(operation.parameters.size());
-    slot.arrivals = memory.take<cuda::BlockArrival>(cuda::max_awaited_blocks);
+    slot.arrivals =
+        memory.take<cuda::BlockArrival>(std::min<std::size_t>(capacity, cuda::max_awaited_blocks));
     slot.status = memory.take<Status>(capacity);
     if (operation.has(Role::indexed)) slot.indices = memory.take<std::int32_t>(capacity);
     for (const Operand& operand : operation.operands) {

@@ -26,7 +26,7 @@ echo "Running clang-tidy"
 tidy() { xargs -r -P "$(nproc)" -I{} clang-tidy --quiet {} "$@"; }
 flags=(-std=c++17 -I. -Iinclude -Ikernels/cpu/include -Ikernels/cuda/include -isystem /usr/include/eigen3
     -isystem /usr/include/concurrentqueue '-DSPRAT_VERSION=""'
-    -DSPRAT_PART=UnrolledFloat -DSPRAT_TYPE=Float -DSPRAT_TABLE=baseline)
+    -DSPRAT_REAL=float -DSPRAT_TYPE=Float -DSPRAT_TABLE=baseline)
 flags+=(-isystem "$(python -m nanobind --include_dir)"
     -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')")
 flags+=(-idirafter "$(clang-15 -print-resource-dir)/include")  # For omp.h.
@@ -36,11 +36,12 @@ is_built() { grep -qF "\"file\": \"$PWD/$1\"" build/compile_commands.json; }
 if nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:.*=\(.*nvcc\)$/\1/p' build/CMakeCache.txt) && [ -n "$nvcc" ]; then
     toolkit=$(dirname "$(dirname "$nvcc")")
     flags+=(-DSPRAT_WITH_CUDA -isystem "$toolkit/include" -isystem "$toolkit/include/cccl")
-    sources '*.cu' | tidy -- "${flags[@]}" -xcuda --cuda-path="$toolkit" --cuda-gpu-arch=sm_90 \
+    sources '*.cu' | tidy -- "${flags[@]}" -DSPRAT_PART=Small -xcuda --cuda-path="$toolkit" --cuda-gpu-arch=sm_90 \
         --cuda-device-only -nocudalib -Wno-unknown-cuda-version -Xclang -target-sdk-version=12.2
-    sources '*.cpp' | tidy -- "${flags[@]}"
+    sources '*.cpp' | tidy -- "${flags[@]}" -DSPRAT_PART=Unrolled
 else
-    sources '*.cpp' | while read -r file; do ! is_built "$file" || echo "$file"; done | tidy -- "${flags[@]}"
+    sources '*.cpp' | while read -r file; do ! is_built "$file" || echo "$file"; done |
+        tidy -- "${flags[@]}" -DSPRAT_PART=Unrolled
 fi
-sources kernels/cpu/builtins.cpp | tidy -- "${flags[@]}" -march=x86-64-v4
+sources kernels/cpu/builtins.cpp | tidy -- "${flags[@]}" -DSPRAT_PART=Unrolled -march=x86-64-v4
 echo "Lint is clean"

@@ -94,7 +94,8 @@ private:
 
     std::function<void()> factor(std::size_t info) const {
         return [*this, info] {
-            require(SPRAT_BLAS(getrfBatched)(blas_, n_, each_a_, n_, pivots_, at<int>(info), count_));
+            require(
+                SPRAT_BLAS(getrfBatched)(blas_, n_, each_a_, n_, pivots_, at<int>(info), count_));
         };
     }
 
@@ -138,7 +139,8 @@ private:
     void add_cholesky() const {
         const std::size_t info = peers_.input_offset(1);
         const auto call = [*this, info] {
-            require(SPRAT_SOLVER(potrfBatched)(solver_, lower, n_, each_a_, n_, at<int>(info), count_));
+            require(
+                SPRAT_SOLVER(potrfBatched)(solver_, lower, n_, each_a_, n_, at<int>(info), count_));
         };
         add({"cuSOLVER potrfBatched", call, {peers_.input_offset(0), info}});
     }
@@ -214,10 +216,12 @@ private:
         if (m_ > 32) {
             const long long step = 1LL * n_ * n_;
             require(SPRAT_SOLVER(gesvdaStridedBatched_bufferSize)(solver_, mode, n_, n_, n_, a_, n_,
-                step, values, n_, u, n_, step, v, n_, step, &length, count_));
+                                                                  step, values, n_, u, n_, step, v,
+                                                                  n_, step, &length, count_));
             const auto by_gram = [=, *this, work = scratch<Scalar>(length)] {
                 require(SPRAT_SOLVER(gesvdaStridedBatched)(solver_, mode, n_, n_, n_, a_, n_, step,
-                    values, n_, u, n_, step, v, n_, step, work, length, info, nullptr, count_));
+                                                           values, n_, u, n_, step, v, n_, step,
+                                                           work, length, info, nullptr, count_));
             };
             return add({"cuSOLVER gesvdaStridedBatched", by_gram, results});
         }
@@ -238,7 +242,8 @@ private:
         for (Routine& routine : peers_.routines_) {
             if (recipe.triangular_solves > 0)
                 routine.name += " + " + std::to_string(recipe.triangular_solves) + " trsm";
-            if (recipe.products > 0) routine.name += " + " + std::to_string(recipe.products) + " gemm";
+            if (recipe.products > 0)
+                routine.name += " + " + std::to_string(recipe.products) + " gemm";
             routine.enqueue = [*this, recipe, x, each_x = pointers_to(x), first = routine.enqueue] {
                 first();
                 const Scalar one = number(1);

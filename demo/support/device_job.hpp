@@ -58,7 +58,8 @@ private:
 /// A copy of host memory that holds operands in any layout.
 class DeviceCopy {
 public:
-    explicit DeviceCopy(Span<std::byte> host) : host_(host), copy_(allocate_on_device(host.size())) {
+    explicit DeviceCopy(Span<std::byte> host)
+        : host_(host), copy_(allocate_on_device(host.size())) {
         copy_bytes(copy_.get(), host.data(), host.size());
     }
 

@@ -40,13 +40,20 @@ struct Operand {
     int rank = 2;
 };
 
+/// What a built-in operation makes of an operand.
+struct Structure {
+    /// Whether the padding's diagonal is one.
+    bool has_unit_padding = false;
+    /// Whether it reads the lower triangle alone.
+    bool is_hermitian = false;
+};
+
 /// An operand as the kernel was compiled. A smaller one is padded with zeros and cropped again, and
 /// an output that the user has no operand for is dropped.
 struct KernelOperand {
     Role role = Role::input;
     ItemType type;
-    /// Whether the padding's diagonal is one.
-    bool has_unit_padding = false;
+    Structure structure{};
 };
 
 /// How the user's operands reach one back end's kernel.
@@ -97,7 +104,7 @@ struct OperandForm {
     /// A letter for each dimension: none for a number, one for a vector, two for a matrix. The
     /// inputs fix their values. `k` is the smaller of `m` and `n`, and `c` is the columns of B.
     std::string_view shape;
-    bool has_unit_padding = false;
+    Structure structure{};
 };
 
 /// The operands that a built-in operation reads. Throws `Error` for an unknown name.

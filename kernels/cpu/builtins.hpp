@@ -8,17 +8,18 @@ namespace sprat::builtins {
 
 template <class Real>
 struct Unrolled {
-    using Ops =
-        Joined<Solves<Real, 2>, Solves<Real, 3>, Solves<Real, 4>, Products<Real, 2>,
-               Products<Real, 3>, Products<Real, 4>, Filter<Real, 4, 2>, Filter<Real, 6, 3>,
-               List<ops::Eigvalsh<Real, 3>, ops::SmallestEigenvector<Real, 3>,
-                    ops::EighMap<Real, 3>, ops::SvdFull<Real, 3>, ops::Eigh<Complex<Real>, 3>>>;
+    using Ops = Joined<
+        Solves<Real, 2>, Solves<Real, 3>, Solves<Real, 4>, Products<Real, 2>, Products<Real, 3>,
+        Products<Real, 4>, Filter<Real, 4, 2>, Filter<Real, 6, 3>,
+        List<ops::Eigvalsh<Real, 3>, ops::SmallestEigenvector<Real, 3>, ops::EighMap<Real, 3>,
+             ops::SvdFull<Real, 3>, ops::Eigh<Complex<Real>, 3>, ops::Multiply<Complex<Real>, 3>>>;
 };
 
 template <class Real>
 struct Compact {
     using Ops = Joined<
-        Solves<Real, 6>, Products<Real, 6>, Derived<Real, 3>, Everything<Real, 8>, Spectral<Real, 2>,
+        Solves<Real, 6>, Products<Real, 6>, Derived<Real, 3>, Factorisations<Real, 8>,
+        WithVectors<Real, 8>, IfFloat<Real, ops::Multiply<Real, 8>>, Spectral<Real, 2>,
         Spectral<Real, 4>, Filter<Real, 8, 4>,
         List<ops::Invert<Real, 5>, ops::InvertMultiply<Real, 5, 1>, ops::InvertMultiply<Real, 5>,
              ops::Invert<Real, 7>, ops::InvertMultiply<Real, 7, 1>, ops::SvdFull<Real, 6>,
@@ -33,7 +34,7 @@ template <class Real, class Cx = Complex<Real>>
 struct CompactComplex {
     using Ops = Joined<List<ops::Invert<Cx, 2>, ops::Eigh<Cx, 2>, ops::Invert<Cx, 3>,
                             ops::EighTransform<Cx, 3>, ops::SvdFull<Cx, 3>>,
-                       Everything<Cx, 4>, Everything<Cx, 8>>;
+                       Everything<Cx, 4>, Factorisations<Cx, 8>, WithVectors<Cx, 8>>;
 };
 
 /// Past 8×8, where lanes are still quicker than teams.
@@ -57,9 +58,9 @@ struct CompactFew {
 #if defined(SPRAT_FEW_KERNELS)
 using CpuParts = List<CompactFew<float>, CompactFew<double>>;
 #else
-using CpuParts = List<Unrolled<float>, Unrolled<double>, Compact<float>, Compact<double>,
-                      CompactComplex<float>, CompactComplex<double>, CompactMedium<float>,
-                      CompactMedium<double>>;
+using CpuParts =
+    List<Unrolled<float>, Unrolled<double>, Compact<float>, Compact<double>, CompactComplex<float>,
+         CompactComplex<double>, CompactMedium<float>, CompactMedium<double>>;
 #endif
 
 /// `index` counts within the part.

@@ -333,7 +333,7 @@ private:
 
 ItemCounts drive(const Task& task) {
     return is_single(task.operation.on_cpu.operands[0].type.scalar) ? Driver<float>(task).run()
-                                                                  : Driver<double>(task).run();
+                                                                    : Driver<double>(task).run();
 }
 
 }  // namespace sprat::cpu

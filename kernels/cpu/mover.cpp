@@ -21,11 +21,17 @@ void Mover<Scalar>::plan(const Access& access, const KernelOperand& operand,
     const EntryLayout& entries = access.entries;
     const bool by_columns =
         entries.packing == Packing::none && std::abs(entries.row_step) < std::abs(entries.col_step);
+    constexpr int run = StagingPlan::run_bytes / sizeof(Scalar);
+    // The diagonal is crossed in whole runs.
+    const bool takes_lower = operand.structure.is_hermitian && operand.role == Role::input &&
+                             entries.packing == Packing::none;
+    const int within_run = run / parts - 1;
     place_count_ = 0;
     for (int outer = 0; outer < (by_columns ? entries.cols : entries.rows); ++outer) {
         for (int inner = 0; inner < (by_columns ? entries.rows : entries.cols); ++inner) {
             const int row = by_columns ? inner : outer;
             const int col = by_columns ? outer : inner;
+            if (takes_lower && col > (row | within_run)) continue;
             for (int part = 0; part < parts && !entries.is_mirrored(row, col); ++part) {
                 places_[place_count_++] = {entries.offset(row, col) + part,
                                            (row * operand.type.cols + col) * parts + part};
@@ -33,7 +39,6 @@ void Mover<Scalar>::plan(const Access& access, const KernelOperand& operand,
         }
     }
 
-    constexpr int run = StagingPlan::run_bytes / sizeof(Scalar);
     for (int begin = 0, end = 0; begin < place_count_; begin = end) {
         ++end;
         while (end < place_count_ && places_[end].offset == places_[end - 1].offset + 1) ++end;
@@ -51,7 +56,10 @@ void Mover<Scalar>::plan(const Access& access, const KernelOperand& operand,
 template <class Scalar>
 void Mover<Scalar>::load(void* const* items, int count, Scalar* staged) const {
     kernels_->stage(plan_, items, count, staged);
-    if (access_->entries.packing != Packing::none) finish_hermitian(staged, count);
+    const Packing packing = access_->entries.packing;
+    if (packing == Packing::upper ||
+        (packing == Packing::lower && !operand_->structure.is_hermitian))
+        finish_hermitian(staged, count);
 }
 
 template <class Scalar>
@@ -83,7 +91,8 @@ void Mover<Scalar>::pad(Scalar* staged, int count) const {
     for (int first = 0; first < count; first += group_) {
         Scalar* const lines = staged + first * plan_.lines;
         std::fill_n(lines, plan_.lines * group_, Scalar{0});
-        for (int i = entries.rows; operand_->has_unit_padding && i < operand_->type.rows; ++i) {
+        for (int i = entries.rows; operand_->structure.has_unit_padding && i < operand_->type.rows;
+             ++i) {
             std::fill_n(lines + i * (operand_->type.cols + 1) * parts * group_, group_, Scalar{1});
         }
     }

@@ -8,11 +8,10 @@ namespace sprat::builtins {
 
 template <class Real>
 struct Small {
-    using Ops = Joined<
-        Solves<Real, 2>, Products<Real, 2>, Everything<Real, 3>, Everything<Real, 4>,
-        List<ops::LogDeterminant<Real, 2>, ops::SvdFull<Real, 2>, ops::Eigvalsh<Real, 3>,
-             ops::SmallestEigenvector<Real, 3>, ops::NearestRotation<Real, 3>,
-             ops::NearestRotation<Real, 4>>>;
+    using Ops = Joined<Solves<Real, 2>, Products<Real, 2>, Everything<Real, 3>, Everything<Real, 4>,
+                       List<ops::LogDeterminant<Real, 2>, ops::SvdFull<Real, 2>,
+                            ops::Eigvalsh<Real, 3>, ops::SmallestEigenvector<Real, 3>,
+                            ops::NearestRotation<Real, 3>, ops::NearestRotation<Real, 4>>>;
 };
 
 template <class Real, class Cx = Complex<Real>>

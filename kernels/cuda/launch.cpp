@@ -113,9 +113,8 @@ Grid::Grid(const Operation& operation, std::size_t count) {
             near_tiles = std::min(near_tiles, (limit - kernel.vector_bytes) / kernel.tile_bytes);
         }
         // Small blocks fill the multiprocessors evenly, but each costs 1 KB of shared memory.
-        threads = kernel.team_threads < 64 && team_bytes() * 64 / kernel.team_threads > 32 << 10
-                      ? 32
-                      : 64;
+        threads = std::max(kernel.team_threads,
+                           team_bytes() * 64 / kernel.team_threads > 32 << 10 ? 32 : 64);
         tile_items = threads / kernel.team_threads;
         shared_bytes = static_cast<int>(tile_items) * team_bytes();
     }

@@ -14,10 +14,12 @@ CudaKernels cuda_team_kernels<SPRAT_TYPE>(Family family, int size) {
             return cuda::team_kernel_of<Tag::kind, SPRAT_TYPE, decltype(team),
                                         typename Tag::Parameters>(size);
         };
+        // These are nearly all products, which more threads can share.
+        constexpr bool has_helpers = Tag::kind == Family::product || Tag::kind == Family::kalman;
         return size <= 8    ? of(cuda::Team<8>{})
                : size <= 16 ? of(cuda::Team<16>{})
-               : size <= 32 ? of(cuda::Team<32>{})
-                            : of(cuda::Team<64>{});
+               : size <= 32 ? of(cuda::Team<has_helpers ? 64 : 32, 32>{})
+                            : of(cuda::Team<has_helpers ? 192 : 64, 64>{});
     });
 }
 

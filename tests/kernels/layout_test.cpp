@@ -18,25 +18,39 @@ bool matches_dense(const Target& target, const demo::Job& before, const demo::Jo
     return actual.bytes == expected.bytes;
 }
 
+void check_every_layout(demo::Job& job) {
+    add_hard_items(job);
+    for (const Layout layout : all_layouts) {
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): written through views.
+        demo::Job before = job;
+        Arena(job, layout).load_inputs(before);
+        for (const Target& target : targets()) {
+            INFO(target.name() << ", layout " << static_cast<int>(layout));
+            demo::Job after = before;
+            target.run(after);
+            if (layout == Layout::gathered) leave_out_unmatched(before, after);
+            CHECK(matches_dense(target, before, after, layout));
+        }
+    }
+}
+
 }  // namespace
 
 TEST_CASE("every layout gives the dense result and leaves guard bytes alone",
           "[backend][every_kernel]") {
-    for_each_kernel(count, [](demo::Job& job) {
-        add_hard_items(job);
-        for (const Layout layout : all_layouts) {
-            // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): written through views.
-            demo::Job before = job;
-            Arena(job, layout).load_inputs(before);
-            for (const Target& target : targets()) {
-                INFO(target.name() << ", layout " << static_cast<int>(layout));
-                demo::Job after = before;
-                target.run(after);
-                if (layout == Layout::gathered) leave_out_unmatched(before, after);
-                CHECK(matches_dense(target, before, after, layout));
+    for_each_kernel(count, check_every_layout);
+}
+
+TEST_CASE("every layout of large matrices gives the dense result too", "[backend][every_kernel]") {
+    for (const char* operation : {"multiply", "invert_multiply", "cholesky", "kalman_update"}) {
+        for (const ScalarType scalar : {ScalarType::float32, ScalarType::complex128}) {
+            for (const demo::Sizes sizes : {demo::Sizes{19}, demo::Sizes{37, 50, 34}}) {
+                CAPTURE(operation, scalar, sizes.n);
+                if (std::optional<demo::Job> job = make_job(operation, scalar, sizes, 8))
+                    check_every_layout(*job);
             }
         }
-    });
+    }
 }
 
 TEST_CASE("gathering from an empty source leaves every item out", "[backend]") {

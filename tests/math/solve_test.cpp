@@ -59,6 +59,46 @@ TEST_CASE("products are accurate at any scale", "[backend]") {
     });
 }
 
+TEST_CASE("one entry that is not finite is found in any place, even if it meets only zeros",
+          "[backend]") {
+    for_each_family([](const Target& target, Families& f) {
+        for (const char* operation : {"multiply", "log_determinant", "mahalanobis_squared"}) {
+            CAPTURE(operation);
+            demo::Job job = demo::generate_job(operation, f.scalar(), {f.size()}, 1).repeated(24);
+            const std::size_t inputs = input_forms(operation).size();
+            for (std::size_t item = 0; item < job.count(); ++item) {
+                const ArrayView spoilt = job.operand(item % inputs);
+                if (inputs > 1 && item % 4 == 0) {
+                    const ItemType b = job.operand(1).type;
+                    set_item(job.operand(1), item, Dense::Zero(b.rows, b.cols));
+                }
+                const int row = static_cast<int>(f.uniform(0, spoilt.type.rows));
+                const int col = static_cast<int>(f.uniform(0, std::min(row + 1, spoilt.type.cols)));
+                demo::set_entry(spoilt, item, row,
+                                item % 5 == 0 && spoilt.type.cols > 1 ? row : col,
+                                std::array{INFINITY, -INFINITY, NAN}[item % 3]);
+            }
+            target.run(job);
+            CHECK(all_have(job, Status::non_finite));
+            check_contract(job);
+        }
+    });
+}
+
+TEST_CASE("Cholesky reads only the lower triangle, and is exact for a diagonal of squares",
+          "[backend]") {
+    for_each_family([](const Target& target, Families& f) {
+        const Dense roots = diagonal(Eigen::VectorXd::LinSpaced(f.size(), 1, f.size()));
+        const demo::Job job = f.solved(target, "cholesky", 0, [&] {
+            Dense a = times(roots, roots);
+            a.triangularView<Eigen::StrictlyUpper>().setConstant(NAN);
+            if (is_complex(f.scalar())) a.diagonal().imag().setConstant(NAN);
+            return a;
+        });
+        CHECK(item_of(job.operand(1), 0) == roots);
+    });
+}
+
 TEST_CASE("a nearly singular matrix gets a stable result or a status", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
         for (const char* operation : {"invert", "invert_multiply", "cholesky"}) {

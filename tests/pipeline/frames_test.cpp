@@ -156,8 +156,10 @@ TEST_CASE("a flood of frames from several producers keeps every result its own",
 }
 
 TEST_CASE("a producer that stalls near the end of its copy only delays its frame", "[backend]") {
-    const auto [size, count] = GENERATE(table<int, std::size_t>({{3, 4096}, {3, 50'001}, {9, 5001}, {40, 301}}));
-    demo::Job expected = demo::generate_job("invert", ScalarType::float32, {size}, 37).repeated(count + 1);
+    const auto [size, count] =
+        GENERATE(table<int, std::size_t>({{3, 4096}, {3, 50'001}, {9, 5001}, {40, 301}}));
+    demo::Job expected =
+        demo::generate_job("invert", ScalarType::float32, {size}, 37).repeated(count + 1);
     targets().back().run(expected);
     RuntimePipeline pipeline(expected.operation(), options_for_backend(count));
     const auto process = [&, count = count](const ArrayView& a, std::size_t first) {

@@ -26,7 +26,8 @@ void copy_items(const ArrayView& from, const ArrayView& to) {
     }
 }
 
-ArrayView arranged(const Operation& operation, std::size_t index, Layout layout, std::byte* room, std::ptrdiff_t count) {
+ArrayView arranged(const Operation& operation, std::size_t index, Layout layout, std::byte* room,
+                   std::ptrdiff_t count) {
     const ItemType type = operation.operands[index].type;
     const std::ptrdiff_t size = std::ptrdiff_t{type.rows} * type.cols;
     Strides strides = Strides::dense(type.rows, type.cols);

@@ -7,8 +7,8 @@
 
 namespace sprat::cooperative {
 
-/// For a matrix whose largest entry is near `tridiagonal_scale`. Takes the reals from 2 on, and the
-/// vectors 1 and 2.
+/// For a matrix whose largest entry is near `tridiagonal_scale`. Takes the reals from 2 on, the
+/// vectors 1 and 2, and indices 0.
 template <class T, class Team>
 class Bisection {
 public:
@@ -54,11 +54,17 @@ public:
         // The overlaps between vectors whose values are further apart have a norm under 3nε.
         const Real window =
             residual_ * team.reciprocal(Real(1.5) * Real(size) * Limits<T>::epsilon);
-        int end = 0;
+        int* const ends = work_.indices(0);
+        int reached = 0;
+        team.for_each(size, [&](int k) {
+            if (reached <= k) reached = k + 1;
+            while (reached < size && values()[reached] - values()[k] <= window) ++reached;
+            ends[k] = reached;
+        });
         int turn = 0;
         SPRAT_ROLLED
         for (int k = 0; k + 1 < size; ++k) {
-            while (end < size && values()[end] - values()[k] <= window) ++end;
+            const int end = ends[k];
             if (end == k + 1) continue;
             const auto column = work_.vector(1 + (turn ^= 1));
             vectors.copy_column(team, k, vectors.extent(size), column);

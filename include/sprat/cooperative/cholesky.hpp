@@ -71,16 +71,18 @@ private:
             auto rows = load_rows(at, u_, first);
             SPRAT_UNROLL_INNER
             for (int i = 0; i < 4; ++i) {
-                rows[i] = select(is_factor, rows[i], zero) * at.spread(scales_[first + i]) *
+                rows[i] = select(is_factor, rows[i], zero) * at.spread(-scales_[first + i]) *
                           at.load(scales_);
             }
             accumulate<As::adjoint>(
                 at, u_, first, at.first_if_all_before(first) & ~3, first,
                 [&](int k) {
-                    return -select(is_factor || at.is_before(k + 1), at.load(u_[k]), zero);
+                    return select(is_factor || at.is_before(k + 1), at.load(u_[k]), zero);
                 },
                 rows);
-            store_rows(at, u_, first, rows);
+            // A subtraction leaves no −0.
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < 4; ++i) at.store(u_[first + i], zero - rows[i]);
         });
     }
 

@@ -81,7 +81,7 @@ private:
                 finish_column(at, m);
             });
             m.write(team, size_);
-            if (size_ % 4 != 0) pad(team, tile, size_, size_, padded(size_), padded(size_));
+            pad_to_quads(team, tile, size_, size_);
             take_adjoint(team, tile, size_, vectors());
         }
         return Bisection<T, Team>::is_quicker;

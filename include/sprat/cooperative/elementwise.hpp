@@ -39,20 +39,22 @@ template <class T, class Team>
 SPRAT_TEAM_STEP void pad(const Team& team, Tile<T, Team> m, int rows, int cols, int all_rows,
                          int all_cols) {
     team.for_lanes(0, all_cols, [=](const auto& at) {
-        const auto zero = at.spread(T(0));
-        SPRAT_ROLLED
+        SPRAT_UNROLL_BY_FOUR
         for (int row = cols < all_cols ? 0 : rows; row < all_rows; ++row)
-            at.store(m[row], select(at.is_before(row < rows ? cols : 0), at.load(m[row]), zero));
+            at.clear_from(row < rows ? cols : 0, m[row]);
     });
+}
+
+template <class T, class Team>
+SPRAT_INLINE void pad_to_quads(const Team& team, Tile<T, Team> m, int rows, int cols) {
+    if ((rows | cols) % 4 != 0) pad(team, m, rows, cols, padded(rows), padded(cols));
 }
 
 template <class T, class Team>
 SPRAT_INLINE void load(const Team& team, const Stored<RealOf<T>>& source, Tile<T, Team> m,
                        RowMap places = {}) {
-    const int rows = source.rows();
-    const int cols = source.cols();
     team.load(source, m, places);
-    if ((rows | cols) % 4 != 0) pad(team, m, rows, cols, padded(rows), padded(cols));
+    pad_to_quads(team, m, source.rows(), source.cols());
 }
 
 template <class T, class Team>
@@ -141,8 +143,13 @@ SPRAT_TEAM_STEP RealOf<T> largest_entry(const Team& team, Tile<T, Team> m, int r
 }
 
 template <class T, class Team>
-SPRAT_INLINE bool is_finite(const Team& team, Tile<T, Team> m, int rows, int cols) {
-    return largest_entry(team, m, rows, cols) < Limits<T>::infinity;
+SPRAT_TEAM_STEP bool is_finite(const Team& team, Tile<T, Team> m, int rows, int cols) {
+    return team.bits(0, cols, [=](const auto& at) {
+        auto zero = at.spread(RealOf<T>(0));
+        for_rows(0, padded(rows),
+                 [&](int row) { zero = add_real_product(at.load(m[row]), at.spread(T(0)), zero); });
+        return !(zero == at.spread(RealOf<T>(0)));
+    }) == 0;
 }
 
 template <class Real, class Team>

@@ -67,16 +67,17 @@ public:
         const int size = size_;
         if constexpr (Held<T, Team>::is_in_registers) {
             team.for_lanes(0, size, [&](const auto& at) {
-                scatter(x, step_of()[at.index], at, at.load(scales()));
+                write_column(x, step_of()[at.index], at, at.load(scales()));
             });
+            team.store(x, target, {step_of()});
         } else {
             team.for_lanes(0, size, [&](const auto& at) {
                 m_.for_all_rows(size,
                                 [&](int k) { m_.set(at, k, m_.get(at, k) * at.load(scales())); });
             });
             team.permute(work_.template tile<0>(), size, pivots(), x);
+            team.store(x, target, {});
         }
-        team.store(x, target, {});
     }
 
     /// Returns false, with nothing written, if the solution is near either end of the range.
@@ -99,11 +100,10 @@ public:
         });
         if (!(reach > Limits<T>::tiny && reach < Limits<T>::huge)) return false;
         if constexpr (Held<T, Team>::is_in_registers) {
-            team.for_lanes(0, b.cols(), [&](const auto& at) { scatter(x, at.index, at, Real(1)); });
-            team.store(x, target, {});
-        } else {
-            team.store(x, target, {step_of()});
+            team.for_lanes(0, b.cols(),
+                           [&](const auto& at) { write_column(x, at.index, at, Real(1)); });
         }
+        team.store(x, target, {step_of()});
         return true;
     }
 
@@ -145,12 +145,14 @@ private:
         m_.set(at, height - 1, last);
     }
 
-    /// From registers, where the rows have ended up last, to their places in a column of a tile.
+    /// From registers, where the rows have ended up last, to a column of a tile.
     template <class At, class Scale>
-    SPRAT_INLINE void scatter(Tile<T, Team> x, int col, const At& at, Scale scale) const {
-        m_.for_all_rows(m_.height(size_), [&](int row) {
-            if (const int k = row + size_ - m_.height(size_); k >= 0)
-                x[pivots()[k]].set(col, m_.get(at, row) * scale);
+    SPRAT_INLINE void write_column(Tile<T, Team> x, int col, const At& at, Scale scale) const {
+        m_.with_height(size_, [&](int height) {
+            const Tile<T, Team> shifted{x[size_ - height].from(col).data};
+            m_.for_all_rows(height, [&](int row) {
+                if (row >= height - size_) shifted[row].set(0, m_.get(at, row) * scale);
+            });
         });
     }
 

@@ -70,8 +70,7 @@ SPRAT_TEAM_STEP bool decompose_if_graded(const Workspace<T, Team>& work,
     if (!is_graded<T>(team, a, values)) return false;
     load_hermitian(team, a, u);
     const Scales<RealOf<T>> scales = rescale(team, u, size, size, Limits<T>::square_safe);
-    if (!scales.is_finite || !Cholesky<T, Team>(work, u, size).factor().is_definite)
-        return false;
+    if (!scales.is_finite || !Cholesky<T, Team>(work, u, size).factor().is_definite) return false;
     team.for_each(size, [=](int row) {
         RealOf<T> square = 0;
         for (int col = row; col < size; ++col)

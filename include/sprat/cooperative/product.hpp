@@ -56,13 +56,13 @@ struct Shape {
     int cols;
 };
 
-/// For wide teams of threads, which are held up by reads of shared memory: each thread computes four
-/// rows of four columns. Neighbours share the columns, and next neighbours the rows.
+/// For wide teams of threads, which are held up by reads of shared memory: each thread computes
+/// four rows of four columns. Neighbours share the columns, and next neighbours the rows.
 template <As Form, class T, class Team, class Source, class Take>
 SPRAT_INLINE void multiply_in_blocks(const Team& team, Shape shape, Tile<T, Team> c, Source x,
                                      Take take) {
-    const int across = padded(shape.cols) / 4;
-    team.for_each((shape.rows + 7) / 8 * 2 * across, [=](int index) {
+    constexpr int across = Team::width / 4;
+    team.for_each((shape.rows + 7) / 8 * 2 * across, [=](unsigned index) {
         const int row = index / 2 / across * 8 + index % 2 * 4;
         const auto at = [=](int j) { return Team::lane(index / 2 % across + j * across); };
         if (row >= shape.rows) return;
@@ -79,7 +79,11 @@ SPRAT_INLINE void multiply_in_blocks(const Team& team, Shape shape, Tile<T, Team
             }
         }
         SPRAT_UNROLL_INNER
-        for (int n = 0; n < 16; ++n) take(at(n % 4), row + n / 4, sums[n]);
+        for (int j = 0; j < 4; ++j) {
+            if (!at(j).is_before(padded(shape.cols))) break;
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < 4; ++i) take(at(j), row + i, sums(i, j));
+        }
     });
 }
 
@@ -90,16 +94,16 @@ SPRAT_TEAM_STEP void multiply_with(const Team& team, Shape shape, Tile<T, Team> 
     if constexpr (Team::threads >= 32) {
         multiply_in_blocks<Form>(team, shape, c, x, take);
     } else {
-    team.for_many_lanes(0, padded(shape.cols), [=](const auto& at) {
-        SPRAT_ROLLED
-        for (int row = 0; row < shape.rows; row += 4) {
-            const auto zero = at.spread(T(0));
-            Quad<decltype(at.spread(T()))> sums{zero, zero, zero, zero};
-            accumulate<Form>(at, c, row, 0, shape.inner, [&](int k) { return x(at, k); }, sums);
-            SPRAT_UNROLL_INNER
-            for (int i = 0; i < 4; ++i) take(at, row + i, sums[i]);
-        }
-    });
+        team.for_many_lanes(0, padded(shape.cols), [=](const auto& at) {
+            SPRAT_ROLLED
+            for (int row = 0; row < shape.rows; row += 4) {
+                const auto zero = at.spread(T(0));
+                Quad<decltype(at.spread(T()))> sums{zero, zero, zero, zero};
+                accumulate<Form>(at, c, row, 0, shape.inner, [&](int k) { return x(at, k); }, sums);
+                SPRAT_UNROLL_INNER
+                for (int i = 0; i < 4; ++i) take(at, row + i, sums[i]);
+            }
+        });
     }
 }
 

@@ -79,6 +79,21 @@ SPRAT_INLINE Status run_lu(const Workspace<T, Team>& work, Routine routine, Oper
     return Status::ok;
 }
 
+/// For teams of threads. With no tile for the result, more of them fit in shared memory. Returns
+/// whether it is finite.
+template <class T, class Team>
+SPRAT_INLINE bool multiply_into(const Team& team, Shape shape, Tile<T, Team> a, Tile<T, Team> b,
+                                const Stored<RealOf<T>>& x) {
+    RealOf<T> zero = 0;
+    multiply_with<As::is>(
+        team, shape, a, [=](const auto& at, int k) { return at.load(b[k]); },
+        [&](const auto& at, int row, T entry) {
+            zero = add_real_product(entry, T(0), zero);
+            if (row < shape.rows && at.is_before(shape.cols)) x.set(row, at.index, entry);
+        });
+    return !team.any_member(zero != 0);
+}
+
 /// A product that is finite has finite factors, so they are checked only if it is not.
 template <class T, class Team, class Operands>
 SPRAT_INLINE Status run_product(const Workspace<T, Team>& work, Operands operand) {
@@ -86,25 +101,24 @@ SPRAT_INLINE Status run_product(const Workspace<T, Team>& work, Operands operand
     const auto a = work.template tile<0>();
     const auto b = work.template tile<1>();
     const Shape shape{operand(0).rows(), operand(0).cols(), operand(1).cols()};
-    const auto target = operand(2);
-    load(team, operand(0), a);
-    load(team, operand(1), b);
+    const auto x = operand(2);
     if constexpr (Team::threads == 1) {
-        multiply<As::is>(team, shape, a, b, work.template tile<2>());
-        if (conclude(team, work.template tile<2>(), target) == Status::ok) return Status::ok;
+        if (Team::template StoredProduct<T>::run(operand(0), operand(1), x, a.data, b.data,
+                                                 work.template tile<2>().data))
+            return Status::ok;
+        load(team, operand(0), a);
+        load(team, operand(1), b);
     } else {
-        // With no tile for the result, more teams fit in shared memory.
-        RealOf<T> zero = 0;
-        multiply_with<As::is>(
-            team, shape, a, [=](const auto& at, int k) { return at.load(b[k]); },
-            [&](const auto& at, int row, T entry) {
-                zero = add_real_product(entry, T(0), zero);
-                if (row < shape.rows && at.is_before(shape.cols)) target.set(row, at.index, entry);
-            });
-        if (team.bits(0, Team::width, [=](const auto&) { return zero != 0; }) == 0)
+        team.start_load(operand(0), a);
+        load(team, operand(1), b);
+        pad_to_quads(team, a, shape.rows, shape.inner);
+        // The same call twice, so that the usual one has no branch at each entry.
+        if (x.entries.packing == Packing::none ? multiply_into(team, shape, a, b, x.unpacked())
+                                               : multiply_into(team, shape, a, b, x))
             return Status::ok;
     }
-    return is_finite(team, a, shape.rows, shape.inner) && is_finite(team, b, shape.inner, shape.cols)
+    return is_finite(team, a, shape.rows, shape.inner) &&
+                   is_finite(team, b, shape.inner, shape.cols)
                ? Status::overflow
                : Status::non_finite;
 }

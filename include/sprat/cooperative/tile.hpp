@@ -21,15 +21,12 @@
 // On the GPU, inlining shows the compiler which pointers are to shared memory.
 #if defined(__CUDA_ARCH__)
 #define SPRAT_TEAM_STEP SPRAT_INLINE
-#define SPRAT_ROLLED _Pragma("unroll 1")
 #define SPRAT_UNROLL_BY_FOUR _Pragma("unroll 4")
 #elif defined(__CUDACC__)
 #define SPRAT_TEAM_STEP __host__ __device__ __attribute__((flatten))
-#define SPRAT_ROLLED
 #define SPRAT_UNROLL_BY_FOUR _Pragma("GCC unroll 4")
 #else
 #define SPRAT_TEAM_STEP __attribute__((noinline, flatten))
-#define SPRAT_ROLLED
 #define SPRAT_UNROLL_BY_FOUR _Pragma("GCC unroll 4")
 #endif
 
@@ -119,6 +116,12 @@ struct Stored {
     SPRAT_INLINE int cols() const { return is_adjoint ? entries.rows : entries.cols; }
     SPRAT_INLINE Stored adjoint(bool turns = true) const {
         return {data, entries, is_complex, is_adjoint != turns};
+    }
+
+    SPRAT_INLINE Stored unpacked() const {
+        Stored result = *this;
+        result.entries.packing = Packing::none;
+        return result;
     }
 
     template <class T>

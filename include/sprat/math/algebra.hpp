@@ -153,17 +153,26 @@ SPRAT_INLINE T row_times_column(const Matrix<T, Rows, Inner>& a, int row,
     return sum;
 }
 
-/// A·B, where that is known to be Hermitian: half the work, and exactly Hermitian.
+/// A·Bᴴ + C, where that is known to be Hermitian: half the work, and exactly Hermitian. C is read
+/// from its lower triangle.
 template <class T, int N, int Inner>
 SPRAT_INLINE Matrix<T, N> hermitian_product(const Matrix<T, N, Inner>& a,
-                                            const Matrix<T, Inner, N>& b) {
-    Matrix<T, N> lower;
+                                            const Matrix<T, N, Inner>& b,
+                                            const Matrix<T, N>& c = zeros<T, N>()) {
+    Matrix<T, N> result;
     SPRAT_UNROLL
     for (int i = 0; i < N; ++i) {
         SPRAT_UNROLL
-        for (int j = 0; j <= i; ++j) lower(i, j) = row_times_column(a, i, b, j);
+        for (int j = 0; j <= i; ++j) {
+            T sum = c(i, j);
+            SPRAT_UNROLL_INNER
+            for (int k = 0; k < Inner; ++k) sum = multiply_add(a(i, k), conjugate(b(j, k)), sum);
+            if (i == j) sum = T(real_part(sum));
+            result(j, i) = conjugate(sum);
+            result(i, j) = sum;
+        }
     }
-    return from_lower(lower);
+    return result;
 }
 
 }  // namespace math
@@ -186,7 +195,7 @@ SPRAT_INLINE Matrix<T, Rows> sandwich(const Matrix<T, Rows, Inner>& a,
                                       const Matrix<T, OtherRows, OtherCols>& b) {
     static_assert(OtherRows == Inner && OtherCols == Inner,
                   "sandwich(A, B) needs a square B with as many rows as A has columns");
-    return math::hermitian_product(a * from_lower(b), adjoint(a));
+    return math::hermitian_product(a * from_lower(b), a);
 }
 
 /// Σ conj(aᵢⱼ)·bᵢⱼ.
@@ -203,10 +212,10 @@ SPRAT_INLINE T dot(const Matrix<T, Rows, Cols>& a, const Matrix<T, OtherRows, Ot
 namespace math {
 
 /// Σ Re(conj(aᵢⱼ)·bᵢⱼ), where B is A or zero. A CPU core has no other threads to hide the latency
-/// of one long sum, so this has several.
+/// of one long sum, so a large matrix of lanes has several.
 template <bool IsByZero, class T, int Rows, int Cols>
 SPRAT_INLINE RealOf<T> sum_in_chains(const Matrix<T, Rows, Cols>& a) {
-    constexpr int chains = 8;
+    constexpr int chains = is_spilled<T, Rows * Cols> ? 8 : 1;
     Vector<RealOf<T>, chains> sums = zeros<RealOf<T>, chains, 1>();
     SPRAT_UNROLL
     for (int first = 0; first < Rows * Cols; first += chains) {
@@ -217,8 +226,9 @@ SPRAT_INLINE RealOf<T> sum_in_chains(const Matrix<T, Rows, Cols>& a) {
             sums[i] = add_real_product(entry, IsByZero ? literal<T>(0) : entry, sums[i]);
         }
     }
-    return ((sums[0] + sums[1]) + (sums[2] + sums[3])) +
-           ((sums[4] + sums[5]) + (sums[6] + sums[7]));
+    SPRAT_UNROLL_INNER
+    for (int i = chains - 1; i > 0; --i) sums[(i - 1) / 2] = sums[(i - 1) / 2] + sums[i];
+    return sums[0];
 }
 
 }  // namespace math
@@ -226,11 +236,7 @@ SPRAT_INLINE RealOf<T> sum_in_chains(const Matrix<T, Rows, Cols>& a) {
 /// Σ |aᵢⱼ|².
 template <class T, int Rows, int Cols>
 SPRAT_INLINE math::RealOf<T> squared_norm(const Matrix<T, Rows, Cols>& a) {
-    if constexpr (math::is_spilled<T, Rows * Cols>) return math::sum_in_chains<false>(a);
-    math::RealOf<T> sum = math::squared_magnitude(a[0]);
-    SPRAT_UNROLL
-    for (int i = 1; i < Rows * Cols; ++i) sum = math::add_real_product(a[i], a[i], sum);
-    return sum;
+    return math::sum_in_chains<false>(a);
 }
 
 /// The matrix of the cross product: skew(v)·w = v × w.

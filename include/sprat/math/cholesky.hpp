@@ -124,7 +124,8 @@ struct CholeskyFactor {
 template <class T, int N, int Cols>
 SPRAT_INLINE CholeskyFactor<T, N> cholesky(const Matrix<T, N, Cols>& a) {
     static_assert(Cols == N, "cholesky(A) needs a square A");
-    auto verdict = math::check_inputs(from_lower(a));
+    Verdict<math::RealOf<T>> verdict;
+    verdict.require(math::is_lower_finite(a), Status::non_finite);
     const math::Cholesky<T, N> factored(a);
     verdict.require(factored.is_definite(), Status::not_positive_definite);
     return {verdict.or_nan(factored.factor()), verdict.status()};
@@ -137,7 +138,8 @@ SPRAT_INLINE Solution<T, N, Cols> whiten(const Matrix<T, N, CovarianceCols>& cov
                                          const Matrix<T, Rows, Cols>& b) {
     static_assert(CovarianceCols == N && Rows == N,
                   "this needs a square covariance and as many rows in the other operand");
-    auto verdict = math::check_inputs(from_lower(covariance), b);
+    auto verdict = math::check_inputs(b);
+    verdict.require(math::is_lower_finite(covariance), Status::non_finite);
     const math::Cholesky<T, N> factored(covariance);
     verdict.require(factored.is_definite(), Status::not_positive_definite);
     return math::conclude(verdict, factored.whiten(b));

@@ -130,8 +130,8 @@ SPRAT_INLINE Solution<T, N> apply_map(const Matrix<T, N>& a, const Eigendecompos
                                       int size, const Map& map) {
     Verdict<RealOf<T>> verdict(parts.status);
     const auto mapped = map_values(a, parts, size, map, verdict);
-    return conclude(
-        verdict, hermitian_product(scaled_columns(parts.vectors, mapped), adjoint(parts.vectors)));
+    return conclude(verdict,
+                    hermitian_product(scaled_columns(parts.vectors, mapped), parts.vectors));
 }
 
 /// `function` takes one eigenvalue. If it returns a complex number, the result is complex.
@@ -146,8 +146,8 @@ SPRAT_INLINE auto apply_map(const Matrix<T, N>& /*a*/, const Eigendecomposition<
         const auto vectors = cast<ComplexOf<T>>(parts.vectors);
         return conclude(verdict, scaled_columns(vectors, mapped) * adjoint(vectors));
     } else {
-        return conclude(verdict, hermitian_product(scaled_columns(parts.vectors, mapped),
-                                                   adjoint(parts.vectors)));
+        return conclude(verdict,
+                        hermitian_product(scaled_columns(parts.vectors, mapped), parts.vectors));
     }
 }
 

@@ -65,6 +65,28 @@ struct RotateAway {
     }
 };
 
+/// A sweep in one round's worth of code. The players of the tournament change seats after each
+/// round, and end up in their own.
+template <class T, int N>
+SPRAT_INLINE void sweep_by_rounds(Matrix<T, N>& a, Matrix<T, N>& vectors) {
+    static_assert(N % 2 == 0);
+    constexpr int rounds = N - 1;
+    SPRAT_ROLLED
+    for (int round = 0; round < rounds; ++round) {
+        SPRAT_UNROLL
+        for (int p = 0; p < N / 2; ++p) RotateAway<T, N>{a, vectors}(p, rounds - p);
+        const Matrix<T, N> old_a = from_lower(a);
+        const Matrix<T, N> old_vectors = vectors;
+        SPRAT_UNROLL
+        for (int i = 0; i < N * N; ++i) {
+            const int row = i / N == rounds ? rounds : (i / N + 1) % rounds;
+            const int col = i % N == rounds ? rounds : (i % N + 1) % rounds;
+            a[i] = old_a(row, col);
+            vectors[i] = old_vectors(i / N, col);
+        }
+    }
+}
+
 /// Reads the lower triangle, which is zero past its first `size` rows. The first `size` values
 /// ascend; the vectors have no particular sign.
 template <class T, int N>
@@ -81,8 +103,13 @@ SPRAT_INLINE Verdict<RealOf<T>> eigh_by_jacobi(const Matrix<T, N>& lower, int si
     vectors = identity<T, N>();
     for (int sweep = 0; sweep < max_jacobi_sweeps; ++sweep) {
         if (!any(verdict.is_ok() && is_coupled(a))) break;
-        // Unrolled rotations overlap only if no branch parts them, so they turn the padding too.
-        sweep_pairs<N>(is_compact_code ? size : N, RotateAway<T, N>{a, vectors});
+        if constexpr (prefers_short_loops && sizeof(T) == sizeof(float) && N >= 6 && N % 2 == 0) {
+            sweep_by_rounds(a, vectors);
+        } else {
+            // Unrolled rotations overlap only if no branch parts them, so they turn the padding
+            // too.
+            sweep_pairs<N>(is_compact_code ? size : N, RotateAway<T, N>{a, vectors});
+        }
     }
     verdict.require(!is_coupled(a), Status::not_converged);
 

@@ -154,7 +154,7 @@ private:
             Matrix<T, 3> start;
             if (rank == 3) {
                 const MaskOf<T> is_usable =
-                    eigh_3x3(hermitian_product(transpose(u), u), ignored, start);
+                    eigh_3x3(hermitian_product(transpose(u), transpose(u)), ignored, start);
                 v = select(is_usable, start, v);
                 u = u * v;
             }

@@ -18,6 +18,11 @@
 #else
 #define SPRAT_UNROLL_INNER _Pragma("GCC unroll 64")
 #endif
+#if defined(__CUDA_ARCH__)
+#define SPRAT_ROLLED _Pragma("unroll 1")
+#else
+#define SPRAT_ROLLED
+#endif
 #if defined(__NVCC__)
 #pragma nv_diag_suppress 1675  // nvcc does not know GCC's pragma, but passes it on.
 #endif
@@ -62,6 +67,13 @@ constexpr bool has_fma = false;
 constexpr bool is_compact_code = true;
 #else
 constexpr bool is_compact_code = false;
+#endif
+
+/// A GPU thread runs a loop that outgrows its instruction cache at under half speed.
+#if defined(__CUDA_ARCH__)
+constexpr bool prefers_short_loops = true;
+#else
+constexpr bool prefers_short_loops = false;
 #endif
 
 /// False where the compiler may assume away NaN and infinity or reorder sums.

@@ -20,9 +20,8 @@ SPRAT_INLINE PolarDecomposition<T, Rows, Cols> polar_of_part(const Matrix<T, Row
                                                              int rows, int cols) {
     const auto parts = padded_svd(a, rows, cols);
     const auto vh = adjoint(parts.v);
-    const auto p =
-        conclude(parts.verdict,
-                 resized<Cols, Cols>(hermitian_product(scaled_columns(parts.v, parts.values), vh)));
+    const auto p = conclude(parts.verdict, resized<Cols, Cols>(hermitian_product(
+                                               scaled_columns(parts.v, parts.values), parts.v)));
     return {Verdict<RealOf<T>>(p.status).or_nan(resized<Rows, Cols>(parts.u * vh)), p.x, p.status};
 }
 

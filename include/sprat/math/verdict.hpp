@@ -11,13 +11,7 @@ SPRAT_INLINE math::MaskOf<T> is_finite(const Matrix<T, Rows, Cols>& a) {
                   "Sprat cannot detect failures under -ffast-math: compile one-matrix calls and "
                   "custom operations without it");
     // Zero times a finite number is zero; times anything else it is NaN.
-    if constexpr (math::is_spilled<T, Rows * Cols>)
-        return math::sum_in_chains<true>(a) == math::RealOf<T>(0);
-    math::RealOf<T> sum(0);
-    SPRAT_UNROLL
-    for (int i = 0; i < Rows * Cols; ++i)
-        sum = math::add_real_product(a[i], math::literal<T>(0), sum);
-    return sum == math::RealOf<T>(0);
+    return math::sum_in_chains<true>(a) == math::RealOf<T>(0);
 }
 
 /// Collects an item's status over the lane type T. The first failure stands.
@@ -71,6 +65,20 @@ struct Solution {
 };
 
 namespace math {
+
+/// Of the entries that `from_lower` reads.
+template <class T, int N>
+SPRAT_INLINE MaskOf<T> is_lower_finite(const Matrix<T, N>& a) {
+    RealOf<T> total(0);
+    SPRAT_UNROLL
+    for (int i = 0; i < N; ++i) {
+        RealOf<T> sum = real_part(a(i, i)) * RealOf<T>(0);
+        SPRAT_UNROLL
+        for (int j = 0; j < i; ++j) sum = add_real_product(a(i, j), literal<T>(0), sum);
+        total = total + sum;
+    }
+    return total == RealOf<T>(0);
+}
 
 /// Ends an algorithm with one result.
 template <class T, int Rows, int Cols>

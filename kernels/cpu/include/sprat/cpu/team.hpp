@@ -3,6 +3,7 @@
 
 #include <sprat/cooperative/tile.hpp>
 #include <sprat/cpu/lanes.hpp>
+#include <sprat/cpu/product.hpp>
 #include <sprat/cpu/tile_transfer.hpp>
 
 namespace sprat::cpu::SPRAT_INSTRUCTION_SET {
@@ -67,6 +68,11 @@ public:
         overwrite(line, select(inside_, value, load(line)));
     }
 
+    template <class T, class Team>
+    SPRAT_HOST_INLINE void clear_from(int column, cooperative::Line<T, Team> line) const {
+        overwrite(line, select(inside_ && !is_before(column), spread(T(0)), load(line)));
+    }
+
     /// Also outside the range.
     template <class T, class Team, class Value>
     SPRAT_HOST_INLINE void overwrite(cooperative::Line<T, Team> line, const Value& value) const {
@@ -119,6 +125,9 @@ public:
     static constexpr int alignment = 64;
     static constexpr int threads = 1;
     static constexpr int register_bytes = 0;
+
+    template <class T>
+    using StoredProduct = Product<T>;
 
     SPRAT_HOST_INLINE static void sync() {}
 

@@ -9,8 +9,8 @@ namespace sprat::cuda {
 
 using HostWord = ::cuda::atomic_ref<std::uint32_t, ::cuda::thread_scope_system>;
 
-// About 250 µs: a stalled producer must not hold the GPU.
-inline constexpr long long patience_cycles = 500'000;
+// About 500 µs: a stalled producer must not hold the GPU.
+inline constexpr long long patience_cycles = 1'000'000;
 
 /// When the next kernel in the stream may start up.
 enum class Successor { at_once, at_end };

@@ -88,9 +88,7 @@ __device__ __forceinline__ std::uint32_t run_tile(const Op& op, const Arguments&
     typename Signature::template Values<Scalar> values;
     const Transfer transfer(shared[threadIdx.x / warp_threads], arguments.operands);
     const bool has_inputs = is_live && status == Status::ok;
-    transfer.load(
-        values, [&](auto operand) { return address(operand, has_inputs); },
-        columns == 1);
+    transfer.load(values, [&](auto operand) { return address(operand, has_inputs); }, columns == 1);
     if (has_inputs) {
         const auto inputs = values;
         status = compute(op, values, [&] {

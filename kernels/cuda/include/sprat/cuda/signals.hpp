@@ -30,7 +30,7 @@ struct alignas(128) BlockArrival {
 };
 
 /// Only the last blocks of a frame have one, and those come in reverse order.
-inline constexpr unsigned max_awaited_blocks = 128;
+inline constexpr unsigned max_awaited_blocks = 512;
 
 /// An operation with sums runs in at most this many blocks, each over several tiles if need be.
 inline constexpr int max_sum_blocks = 1024;

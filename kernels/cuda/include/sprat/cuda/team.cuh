@@ -1,9 +1,7 @@
 // The GPU's teams, for `sprat/cooperative`. A thread keeps the same columns throughout.
 #pragma once
 
-#include <cuda_pipeline_primitives.h>
-
-#include <sprat/cooperative/tile.hpp>
+#include <sprat/cuda/tile_transfer.cuh>
 
 namespace sprat::cuda {
 
@@ -38,10 +36,15 @@ struct Column {
     __device__ void overwrite(cooperative::Line<T, Team> line, T value) const {
         store(line, value);
     }
+    template <class T, class Team>
+    __device__ void clear_from(int column, cooperative::Line<T, Team> line) const {
+        if (index >= column) store(line, T(0));
+    }
 };
 
 /// For matrices of up to `Width` rows and columns. `Threads` is 8, 16 or 32 neighbouring threads of
-/// a warp, or 64 for a whole one-dimensional block of at least that many.
+/// a warp, or a multiple of 64 for a whole one-dimensional block of at least that many. Those past
+/// `Width` help with loads, stores and products.
 template <int Threads, int Width = Threads>
 class Team {
 public:
@@ -185,18 +188,41 @@ public:
         return across_warps(result, either);
     }
 
+    __device__ __forceinline__ static bool any_member(bool vote) {
+        if constexpr (is_block) {
+            return __syncthreads_or(vote) != 0;
+        } else {
+            sync();
+            return (together([=](unsigned members) { return __ballot_sync(members, vote); }) &
+                    mask()) != 0;
+        }
+    }
+
     template <class T, class Real>
     __device__ __forceinline__ void load(const cooperative::Stored<Real>& source,
                                          cooperative::Tile<T, Team> m,
                                          cooperative::RowMap places) const {
-        move<true>(source, m, places);
+        start_load(source, m, places);
+        await_fetches();
+        sync();
+    }
+
+    /// The next `load` ends it.
+    template <class T, class Real>
+    __device__ __forceinline__ void start_load(const cooperative::Stored<Real>& source,
+                                               cooperative::Tile<T, Team> m,
+                                               cooperative::RowMap places = {}) const {
+        sync();
+        TileTransfer<true, T, Team>::start(source, m, places, own_start());
     }
 
     template <class T, class Real>
     __device__ __forceinline__ void store(cooperative::Tile<T, Team> m,
                                           const cooperative::Stored<Real>& target,
                                           cooperative::RowMap places) const {
-        move<false>(target, m, places);
+        sync();
+        TileTransfer<false, T, Team>::start(target, m, places, own_start());
+        sync();
     }
 
     __device__ static int rank() {
@@ -207,7 +233,7 @@ private:
     static constexpr bool is_block = Threads > 32;
     static constexpr int warp_part = is_block ? 32 : Threads;
 
-    /// Threads of a block past the first 64 only wait at the barriers.
+    /// Threads of a block past the first `Threads` only wait at the barriers.
     __device__ static int own_start() { return is_block && rank() >= Threads ? 1 << 20 : rank(); }
     __device__ static unsigned first_lane() { return threadIdx.x & (32 - warp_part); }
     __device__ static unsigned mask() { return ~0U >> (32 - warp_part) << first_lane(); }
@@ -268,6 +294,15 @@ private:
     __device__ __forceinline__ static unsigned max_in_warp(unsigned value) {
 #if __CUDA_ARCH__ >= 800
         if (warp_part == 32) return __reduce_max_sync(mask(), value);
+        if (warp_part == 16) {
+            // Two reductions overlap, and four shuffles do not.
+            return together([=](unsigned members) {
+                const bool is_first = first_lane() == 0;
+                const unsigned of_first = __reduce_max_sync(members, is_first ? value : 0);
+                const unsigned of_second = __reduce_max_sync(members, is_first ? 0 : value);
+                return is_first ? of_first : of_second;
+            });
+        }
 #endif
         return in_warp(value, [](unsigned a, unsigned b) { return ::max(a, b); });
     }
@@ -289,93 +324,6 @@ private:
     __device__ __forceinline__ static void* exchange() {
         __shared__ alignas(16) unsigned char words[Channel == 0 ? 32 : 8];
         return words;
-    }
-
-    /// Neighbouring threads take entries that are near each other in the user's memory.
-    template <bool IsLoad, class T, class Real>
-    __device__ __forceinline__ static void move(const cooperative::Stored<Real>& stored,
-                                                cooperative::Tile<T, Team> m,
-                                                cooperative::RowMap places) {
-        const EntryLayout& entries = stored.entries;
-        sync();
-        if (entries.packing != Packing::none) {
-            move_packed<IsLoad>(stored, m, places);
-            return sync();
-        }
-        const bool by_columns = entries.cols == 1 || entries.row_step < entries.col_step;
-        const int lines = by_columns ? entries.cols : entries.rows;
-        const std::ptrdiff_t line_step = by_columns ? entries.col_step : entries.row_step;
-        for_own_lanes(0, by_columns ? entries.rows : entries.cols, [&](Column at) {
-            Real* const first =
-                stored.data + at.index * (by_columns ? entries.row_step : entries.col_step);
-            const auto move_lines = [&](auto place_of) {
-                if (IsLoad && __isGlobal(stored.data) && __isShared(m.data))
-                    return fetch_strided<T>(first, line_step, lines, stored.is_adjoint, place_of);
-                move_strided<IsLoad, T>(first, line_step, lines, stored.is_adjoint, place_of);
-            };
-            if (by_columns != stored.is_adjoint) {
-                move_lines([row = m[places[at.index]]](int line) { return row.from(line); });
-            } else {
-                move_lines([=](int line) { return m[places[line]].from(at.index); });
-            }
-        });
-        sync();
-    }
-
-    /// All the loads are in flight at once.
-    template <class T, class Real, class PlaceOf>
-    __device__ __forceinline__ static void fetch_strided(const Real* stored, std::ptrdiff_t step,
-                                                         int count, bool conjugates,
-                                                         PlaceOf place_of) {
-#pragma unroll 4
-        for (int k = 0; k < count; ++k, stored += step) {
-#pragma unroll
-            for (int part = 0; part < (math::is_complex<T> ? 2 : 1); ++part)
-                __pipeline_memcpy_async(place_of(k).part(part).data, stored + part, sizeof(Real));
-        }
-        __pipeline_commit();
-        __pipeline_wait_prior(0);
-        if constexpr (math::is_complex<T>) {
-#pragma unroll 4
-            for (int k = 0; conjugates && k < count; ++k) *place_of(k).part(1).data *= -1;
-        }
-    }
-
-    template <bool IsLoad, class T, class Real, class PlaceOf>
-    __device__ __forceinline__ static void move_strided(Real* stored, std::ptrdiff_t step,
-                                                        int count, bool conjugates,
-                                                        PlaceOf place_of) {
-        constexpr int batch = 4;
-#pragma unroll 1
-        for (int first = 0; first < count; first += batch, stored += batch * step) {
-            T values[batch];
-#pragma unroll
-            for (int k = 0; k < batch; ++k) {
-                if (first + k >= count) continue;
-                values[k] =
-                    IsLoad ? *reinterpret_cast<T*>(stored + k * step) : place_of(first + k)[0];
-            }
-#pragma unroll
-            for (int k = 0; k < batch; ++k) {
-                if (first + k >= count) continue;
-                const T value = conjugates ? math::conjugate(values[k]) : values[k];
-                if (IsLoad) place_of(first + k).set(0, value);
-                if (!IsLoad) *reinterpret_cast<T*>(stored + k * step) = value;
-            }
-        }
-    }
-
-    template <bool IsLoad, class T, class Real>
-    __device__ __noinline__ static void move_packed(cooperative::Stored<Real> stored,
-                                                    cooperative::Tile<T, Team> m,
-                                                    cooperative::RowMap places) {
-#pragma unroll 1
-        for (int i = own_start(); i < stored.rows() * stored.cols(); i += Threads) {
-            const int row = i / stored.cols();
-            const int col = i % stored.cols();
-            if (IsLoad) m[places[row]].set(col, stored.template get<T>(row, col));
-            if (!IsLoad) stored.set(row, col, m[places[row]][col]);
-        }
     }
 };
 

@@ -43,16 +43,20 @@ private:
 template <class T>
 static __device__ FarTiles<T> far_tiles;
 
-inline constexpr int team_block_threads = 64;
+template <class Team>
+constexpr int team_block_threads = std::max(Team::threads, 64);
 
-/// Leaves each thread the registers for two columns and 40 more.
+/// Leaves each thread the registers for two columns, or for a block of a product, and 40 more.
 template <cooperative::Family Kind, class T, class Team>
 constexpr int resident_blocks =
-    std::clamp<int>(1024 / (Team::width * sizeof(T) / 2 + 40), 4,
-                    cooperative::iterates(Kind) || sizeof(T) > 4 ? 8 : 10);
+    Team::threads > Team::width
+        ? 65536 / Team::threads / (7 * sizeof(T) + 40)
+        : std::clamp<int>(1024 / (Team::width * sizeof(T) / 2 + 40), 4,
+                          cooperative::iterates(Kind) || sizeof(T) > 4 ? 8 : 10);
 
 template <cooperative::Family Kind, class T, class Team, class Parameters>
-__global__ __launch_bounds__(team_block_threads, resident_blocks<Kind, T, Team>) void team_kernel(
+__global__
+__launch_bounds__(team_block_threads<Team>, resident_blocks<Kind, T, Team>) void team_kernel(
     const __grid_constant__ KernelArguments arguments, const LaunchContext context,
     const __grid_constant__ Parameters parameters) {
     using Workspace = cooperative::Workspace<T, Team>;

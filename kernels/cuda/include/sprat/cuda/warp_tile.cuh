@@ -2,8 +2,7 @@
 // all the PCIe bus, is fast only when neighbouring threads touch neighbouring bytes.
 #pragma once
 
-#include <cuda_pipeline_primitives.h>
-
+#include <sprat/cuda/fetch.cuh>
 #include <sprat/kernel_arguments.hpp>
 
 namespace sprat::cuda {
@@ -32,7 +31,7 @@ public:
     __device__ explicit WarpTile(unsigned char* shared)
         : scalars_(static_cast<Scalar*>(__builtin_assume_aligned(shared, sizeof(Chunk)))) {}
 
-    /// Starts to fetch each thread's `item`, unless that is null; `__pipeline_wait_prior` ends it.
+    /// Starts to fetch each thread's `item`, unless that is null; `await_fetches` ends it.
     /// `is_one_each` says that no two threads share an item.
     __device__ __forceinline__ void fetch(const Access& access, Scalar* item,
                                           bool is_one_each) const {
@@ -94,7 +93,7 @@ private:
     template <bool IsFetch, class Piece>
     __device__ __forceinline__ static void copy(Piece* shared, Piece* global) {
         if constexpr (IsFetch) {
-            __pipeline_memcpy_async(shared, global, sizeof(Piece));
+            cuda::fetch(shared, global);
         } else {
             *global = *shared;
         }
@@ -111,9 +110,10 @@ private:
             }
         }
         if (live == 0) return;
-        move_scalars<IsFetch>(scalars_, {access.entries, access.item_step, live,
-                                         is_one_each && access.indices == nullptr,
-                                         access.has_unit_padding}, item);
+        move_scalars<IsFetch>(scalars_,
+                              {access.entries, access.item_step, live,
+                               is_one_each && access.indices == nullptr, access.has_unit_padding},
+                              item);
     }
 
     template <bool IsFetch>

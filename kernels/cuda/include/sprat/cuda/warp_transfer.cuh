@@ -48,14 +48,14 @@ public:
             } else if constexpr (operand.is_read) {
                 for_each_slice(operand, [&](auto slice) {
                     slice.fetch(operands_[operand.index], address(operand), is_one_each);
-                    await_fetches();
+                    await_warp();
                     slice.read(operands_[operand.index], values[operand]);
                     __syncwarp();
                 });
             }
         });
         if constexpr (is_at_once) {
-            await_fetches();
+            await_warp();
             read(values);
         }
     }
@@ -74,7 +74,7 @@ public:
             if constexpr (operand.is_read)
                 tile<false>(operand).fetch_plain(plain_items(operand, first), count);
         });
-        await_fetches();
+        await_warp();
     }
 
     __device__ __forceinline__ void read_plain(Values& values) const {
@@ -149,9 +149,8 @@ private:
         if constexpr (First + size < Operand::scalars) for_each_slice<First + size>(operand, visit);
     }
 
-    __device__ static void await_fetches() {
-        __pipeline_commit();
-        __pipeline_wait_prior(0);
+    __device__ static void await_warp() {
+        await_fetches();
         __syncwarp();
     }
 

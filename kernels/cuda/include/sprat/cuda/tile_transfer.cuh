@@ -1,0 +1,98 @@
+// Between a matrix in the user's memory and a team's tile.
+#pragma once
+
+#include <sprat/cooperative/tile.hpp>
+#include <sprat/cuda/fetch.cuh>
+
+namespace sprat::cuda {
+
+template <bool IsLoad, class T, class Team>
+class TileTransfer {
+    using Real = math::RealOf<T>;
+    using Stored = cooperative::Stored<Real>;
+    using Tile = cooperative::Tile<T, Team>;
+    /// Groups of as many threads as the team is wide take the lines in turns.
+    static constexpr int groups = Team::threads > Team::width ? Team::threads / Team::width : 1;
+
+public:
+    /// Neighbouring threads take entries that are near each other in the user's memory. A load ends
+    /// at `await_fetches`.
+    __device__ __forceinline__ static void start(const Stored& stored, Tile m,
+                                                 cooperative::RowMap places, int rank) {
+        const EntryLayout& entries = stored.entries;
+        if (entries.packing != Packing::none) return move_packed(stored, m, places, rank);
+        const bool by_columns = entries.cols == 1 || entries.row_step < entries.col_step;
+        const int group = groups > 1 ? rank / Team::width : 0;
+        const int lines =
+            ((by_columns ? entries.cols : entries.rows) - group + groups - 1) / groups;
+        const std::ptrdiff_t line_step = by_columns ? entries.col_step : entries.row_step;
+#pragma unroll 1
+        for (int i = rank - group * Team::width; i < (by_columns ? entries.rows : entries.cols);
+             i += Team::threads) {
+            const Run run{stored.data + group * line_step +
+                              i * (by_columns ? entries.row_step : entries.col_step),
+                          groups * line_step, lines, stored.is_adjoint};
+            const auto move_lines = [&](auto place_of) {
+                if (IsLoad && __isGlobal(stored.data) && __isShared(m.data))
+                    return fetch_run(run, place_of);
+                move_run(run, place_of);
+            };
+            if (by_columns != stored.is_adjoint) {
+                move_lines([=, row = m[places[i]]](int k) { return row.from(group + k * groups); });
+            } else {
+                move_lines([=](int k) { return m[places[group + k * groups]].from(i); });
+            }
+        }
+    }
+
+private:
+    /// One thread's entries in the user's memory.
+    struct Run {
+        Real* first;
+        std::ptrdiff_t step;
+        int count;
+        bool conjugates;
+    };
+
+    /// All the loads are in flight at once.
+    template <class PlaceOf>
+    __device__ __forceinline__ static void fetch_run(Run run, PlaceOf place_of) {
+#pragma unroll 4
+        for (int k = 0; k < run.count; ++k, run.first += run.step) {
+#pragma unroll
+            for (int part = 0; part < (math::is_complex<T> ? 2 : 1); ++part)
+                fetch(place_of(k).part(part).data, run.first + part);
+        }
+        if constexpr (math::is_complex<T>) {
+            if (!run.conjugates) return;
+            await_fetches();
+#pragma unroll 4
+            for (int k = 0; k < run.count; ++k) *place_of(k).part(1).data *= -1;
+        }
+    }
+
+    template <class PlaceOf>
+    __device__ __forceinline__ static void move_run(Run run, PlaceOf place_of) {
+#pragma unroll 4
+        for (int k = 0; k < run.count; ++k, run.first += run.step) {
+            T& theirs = *reinterpret_cast<T*>(run.first);
+            const T value = IsLoad ? theirs : place_of(k)[0];
+            const T turned = run.conjugates ? math::conjugate(value) : value;
+            if (IsLoad) place_of(k).set(0, turned);
+            if (!IsLoad) theirs = turned;
+        }
+    }
+
+    __device__ __noinline__ static void move_packed(Stored stored, Tile m,
+                                                    cooperative::RowMap places, int rank) {
+#pragma unroll 1
+        for (int i = rank; i < stored.rows() * stored.cols(); i += Team::threads) {
+            const int row = i / stored.cols();
+            const int col = i % stored.cols();
+            if (IsLoad) m[places[row]].set(col, stored.template get<T>(row, col));
+            if (!IsLoad) stored.set(row, col, m[places[row]][col]);
+        }
+    }
+};
+
+}  // namespace sprat::cuda
