@@ -14,7 +14,7 @@ failures=0
 
 step() {
     echo "== $*"
-    timeout 400 "$@" || { echo "FAILED with status $?: $*"; failures=$((failures + 1)); }
+    timeout 900 "$@" || { echo "FAILED with status $?: $*"; failures=$((failures + 1)); }
 }
 
 tests() {

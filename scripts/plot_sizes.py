@@ -1,15 +1,12 @@
 #!/usr/bin/python3
 """Draws the speed-up at each size, from what `sprat-bench --json` wrote."""
 
-import argparse
-import json
-import re
 from collections import defaultdict
-from pathlib import Path
 
+from bench_results import read_arguments
 from matplotlib.figure import Figure
 
-ROW = re.compile(r"(cuda(?=.*/4000$)|cpu(?=.*/256$))/batch/(\w+)/f32/(\d+)x\3/")
+ROW = r"^(cuda(?=.*/4000$)|cpu(?=.*/256$))/batch/(invert|invert_multiply|eigh|svd)/f32/(\d+)x\3/"
 TITLES = {
     "cuda": "GPU, 4000 items: cuBLAS or cuSOLVER",
     "cpu": "One core, 256 items: Eigen or LAPACK",
@@ -17,19 +14,11 @@ TITLES = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("json", type=Path, nargs="+")
-    parser.add_argument("picture", type=Path, help="a .png, .svg or .pdf to write")
-    args = parser.parse_args()
+    results, picture = read_arguments(__doc__, ROW)
     ratios: dict[str, dict[str, dict[int, float]]] = defaultdict(lambda: defaultdict(dict))
-    try:
-        for result in (each for path in args.json for each in json.loads(path.read_text())):
-            if row := ROW.match(result["row"]):
-                ratios[row[1]][row[2]][int(row[3])] = result["peer_us"] / result["sprat_us"]
-    except (OSError, ValueError, LookupError, TypeError) as error:
-        parser.error(f"cannot read the results: {error!r}")
-    if not ratios:
-        parser.error("there is no float batch row of 4000 items on the GPU or 256 on the CPU")
+    for result in results:
+        backend, _, operation, _, shape, _ = result.row.split("/")
+        ratios[backend][operation][int(shape.partition("x")[0])] = result.ratio
 
     figure = Figure(figsize=(5.5 * len(ratios), 4), layout="constrained")
     for place, (backend, operations) in enumerate(ratios.items()):
@@ -43,7 +32,7 @@ def main() -> None:
         axes.set(yticklabels=[f"{tick}×" for tick in ticks], xticks=[2, *range(8, 65, 8)])
         axes.minorticks_off()
         axes.legend()
-    figure.savefig(args.picture, dpi=90)
+    figure.savefig(picture, dpi=90)
 
 
 if __name__ == "__main__":

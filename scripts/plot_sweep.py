@@ -1,52 +1,51 @@
 #!/usr/bin/python3
 """Draws every row that `sprat-bench --json` wrote as a dot, by operation or by kind."""
 
-import argparse
-import json
 from collections import defaultdict
-from pathlib import Path
 
+from bench_results import Result, read_arguments
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 SIZE_COLOURS = {4: "#1f77b4", 8: "#2ca02c", 16: "#ff7f0e", 64: "#d62728"}
+# Sprat is the peer in these, or a copy is.
+AGAINST_A_LIBRARY = r"^[^/]*/(?!threads/|against_cpu/)(?!.*/(16777216|2097152)$)"
 
 
-def label_and_colour(row: str) -> tuple[str, str]:
-    backend, kind, operation, _, shape, _ = row.split("/")
-    size = max(map(int, shape.split("x")))
-    colour = next(colour for limit, colour in SIZE_COLOURS.items() if size <= limit)
-    is_plain = backend in ("cpu", "cuda") and kind in ("batch", "dense")
-    return f"{backend} {operation}" if is_plain else f"{backend}/{kind}", colour
+def draw(axes: Axes, by_label: dict[str, list[Result]]) -> None:
+    for label in sorted(by_label, key=lambda label: -min(each.ratio for each in by_label[label])):
+        for result in by_label[label]:
+            size = max(map(int, result.row.split("/")[4].split("x")))
+            colour = next(colour for limit, colour in SIZE_COLOURS.items() if size <= limit)
+            fill = "none" if result.is_at_limit else colour
+            axes.plot(result.ratio, label, "o", color=colour, mfc=fill, ms=4, alpha=0.7)
+    axes.axvline(1, color="black", linewidth=0.8)
+    axes.axvline(2, color="black", linewidth=0.8, linestyle=":")
+    ticks = [0.25, 1, 2, 4, 16, 64, 256]
+    axes.set(xlabel="best peer's time / Sprat's", xticks=ticks, ylim=(-1, len(by_label)))
+    axes.set(xticklabels=[f"{tick}×" for tick in ticks])
+    axes.minorticks_off()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("json", type=Path, nargs="+")
-    parser.add_argument("picture", type=Path, help="a .png, .svg or .pdf to write")
-    args = parser.parse_args()
-    dots: dict[str, list[tuple[float, str]]] = defaultdict(list)
-    try:
-        for result in (each for path in args.json for each in json.loads(path.read_text())):
-            label, colour = label_and_colour(result["row"])
-            dots[label].append((result["peer_us"] / result["sprat_us"], colour))
-    except (OSError, ValueError, LookupError, TypeError) as error:
-        parser.error(f"cannot read the results: {error!r}")
+    results, picture = read_arguments(__doc__, AGAINST_A_LIBRARY)
+    panels: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    for result in results:
+        backend, kind, operation = result.row.split("/")[:3]
+        label = operation if kind in ("batch", "dense") else f"[{kind}]"
+        panel = panels["GPU" if backend.endswith("cuda") else "One core"]
+        panel["[python]" if backend.startswith("python") else label].append(result)
 
-    figure = Figure(figsize=(9, 1.2 + 0.2 * len(dots)), layout="constrained")
-    axes = figure.add_subplot(xscale="log")
-    for label in sorted(dots, key=lambda label: -min(dots[label])[0]):
-        ratios, colours = zip(*dots[label], strict=True)
-        axes.scatter(ratios, [label] * len(ratios), c=colours, s=14, alpha=0.7)
+    height = 1.6 + 0.2 * max(map(len, panels.values()))
+    figure = Figure(figsize=(6.5 * len(panels), height), layout="constrained")
+    for place, (title, by_label) in enumerate(sorted(panels.items())):
+        axes = figure.add_subplot(1, len(panels), place + 1, xscale="log", title=title)
+        draw(axes, by_label)
     for limit, colour in SIZE_COLOURS.items():
-        axes.scatter([], [], c=colour, s=14, label=f"to {limit}×{limit}")
-    axes.axvline(1, color="black", linewidth=0.8)
-    axes.axvline(2, color="black", linewidth=0.8, linestyle=":")
-    ticks = [0.25, 0.5, 1, 2, 4, 8, 16, 32, 64]
-    axes.set(xlabel="best peer's time / Sprat's", xticks=ticks, ylim=(-1, len(dots)))
-    axes.set(xticklabels=[f"{tick}×" for tick in ticks])
-    axes.minorticks_off()
-    axes.legend(loc="lower left")
-    figure.savefig(args.picture, dpi=90)
+        axes.plot([], [], "o", color=colour, ms=4, label=f"to {limit}×{limit}")
+    axes.plot([], [], "o", color="grey", mfc="none", ms=4, label="at the limit")
+    figure.legend(loc="lower center", ncol=5, frameon=False, bbox_to_anchor=(0.5, -0.04))
+    figure.savefig(picture, dpi=90, bbox_inches="tight")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ struct Compact {
     using Ops = Joined<
         Solves<Real, 6>, Products<Real, 6>, Derived<Real, 3>, Factorisations<Real, 8>,
         WithVectors<Real, 8>, IfFloat<Real, ops::Multiply<Real, 8>>, Spectral<Real, 2>,
-        Spectral<Real, 4>, Filter<Real, 8, 4>,
+        Spectral<Real, 4>, Filter<Real, 7, 4>, Filter<Real, 8, 4>,
         List<ops::Invert<Real, 5>, ops::InvertMultiply<Real, 5, 1>, ops::InvertMultiply<Real, 5>,
              ops::Invert<Real, 7>, ops::InvertMultiply<Real, 7, 1>, ops::SvdFull<Real, 6>,
              ops::SvdFull<Real, 8, 5>, ops::NearestRotation<Real, 3>, ops::EighTransform<Real, 3>,

@@ -223,7 +223,7 @@ SPRAT_INLINE RealOf<T> sum_in_chains(const Matrix<T, Rows, Cols>& a) {
         for (int i = 0; i < chains; ++i) {
             if (first + i >= Rows * Cols) break;
             const T entry = a[first + i];
-            sums[i] = add_real_product(entry, IsByZero ? literal<T>(0) : entry, sums[i]);
+            sums[i] = add_real_product(entry, IsByZero ? literal<T>(0) : T(entry), sums[i]);
         }
     }
     SPRAT_UNROLL_INNER

@@ -53,13 +53,14 @@ private:
 
 /// Factors without scaling, and returns where that result is within the contract.
 template <class T, int N>
-SPRAT_INLINE MaskOf<T> log_determinant_quickly(const Matrix<T, N>& a, T& sign, RealOf<T>& log_abs) {
+SPRAT_INLINE MaskOf<T> log_determinant_quickly(const Matrix<T, N>& a, LogDeterminant<T>& result) {
     const Lu<T, N> lu(a);
     Determinant<T> product(lu.parity());
     SPRAT_UNROLL
     for (int k = 0; k < N; ++k) product.multiply(lu.pivot(k), RealOf<T>(0));
-    sign = product.sign();
-    log_abs = product.log_abs();
+    result.sign = product.sign();
+    result.log_abs = product.log_abs();
+    result.status = Status::ok;
     return is_clearly_regular(a, lu);
 }
 
@@ -88,8 +89,8 @@ SPRAT_INLINE LogDeterminant<T> log_determinant(const Matrix<T, N, Cols>& a) {
     static_assert(Cols == N, "log_determinant(A) needs a square A");
     if constexpr (math::has_quick_lu<T, N>) {
         using math::all, math::select;
-        LogDeterminant<T> quick{{}, {}, Status::ok};
-        const auto accepted = math::log_determinant_quickly(a, quick.sign, quick.log_abs);
+        LogDeterminant<T> quick;
+        const auto accepted = math::log_determinant_quickly(a, quick);
         if (all(accepted)) return quick;
         const LogDeterminant<T> careful = math::log_determinant_carefully(a);
         return {select(accepted, quick.sign, careful.sign),

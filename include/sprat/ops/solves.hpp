@@ -80,7 +80,11 @@ struct LogDeterminant : Builtin<N> {
     template <class T, class Real>
     SPRAT_INLINE auto attempt(const Matrix<T, N>& a, Vector<T, 1>& sign,
                               Vector<Real, 1>& log_abs) const {
-        return math::log_determinant_quickly(a, sign[0], log_abs[0]);
+        sprat::LogDeterminant<T> result;
+        const auto accepted = math::log_determinant_quickly(a, result);
+        sign[0] = result.sign;
+        log_abs[0] = result.log_abs;
+        return accepted;
     }
     template <class T, class Real>
     SPRAT_INLINE auto operator()(const Matrix<T, N>& a, Vector<T, 1>& sign,
