@@ -41,11 +41,20 @@ void enqueue_copy(void* target, const void* source, std::size_t bytes) {
                 "copying");
 }
 
-/// A copy that moves as many bytes as the job.
+/// A copy that moves as many bytes as the job. A small one is quicker in a graph, and a large one
+/// outside.
 std::function<double()> copy_like(const Job& job) {
     const std::size_t bytes = (bytes_moved(job) / 2 + 255) / 256 * 256;
     const std::shared_ptr<std::byte> halves = demo::allocate_on_device(2 * bytes);
-    return per_call([=] { enqueue_copy(halves.get() + bytes, halves.get(), bytes); });
+    const Enqueue copy = [=] { enqueue_copy(halves.get() + bytes, halves.get(), bytes); };
+    return [copy, in_graph = per_call(copy)] {
+        constexpr int calls = 10;
+        const double in_stream = time_us([&] {
+            for (int call = 0; call < calls; ++call) copy();
+            cuda::check(cudaStreamSynchronize(stream()), "waiting");
+        });
+        return std::min(in_stream / calls, in_graph());
+    };
 }
 
 std::function<double()> batch_calls(const Job& job, const std::vector<ArrayView>& operands,

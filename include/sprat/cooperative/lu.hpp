@@ -7,7 +7,7 @@
 
 namespace sprat::cooperative {
 
-/// Takes tiles 0 and 1, both vectors, both indices and the reals up to 3.
+/// Takes tiles 0 and 1, vector 0, both indices and the reals up to 3.
 template <class T, class Team>
 class Lu {
 public:

@@ -10,6 +10,10 @@ enum class Family : std::uint8_t { lu, product, cholesky, eigh, eigh_map, svd, k
 
 constexpr bool iterates(Family family) { return family >= Family::eigh && family <= Family::svd; }
 
+inline constexpr int max_vectors = 7;
+/// In its `Workspace`.
+constexpr int vectors_of(Family family) { return iterates(family) ? max_vectors : 1; }
+
 enum class Routine : std::uint8_t {
     invert,
     invert_multiply,

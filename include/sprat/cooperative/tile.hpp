@@ -12,6 +12,7 @@
 //   load, store                between a `Tile` and the user's memory
 //
 // `for_own_lanes`, `put` and `argmax` have no barrier; `sync` is one, and must part two `argmax`.
+// `sum_own_pairs` makes two sums, as the parts of a `Complex`, and has a barrier only at its end.
 #pragma once
 
 #include <sprat/math/equilibrate.hpp>

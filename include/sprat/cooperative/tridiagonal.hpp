@@ -46,7 +46,8 @@ SPRAT_TEAM_STEP void tridiagonalise(const Workspace<T, Team>& work, Tridiagonal<
     SPRAT_ROLLED
     for (int first = 1; first < size; ++first) {
         const auto x = column(first - 1);
-        team.for_many_lanes(first, size, [&](const auto& at) {
+        team.sync();
+        team.for_own_lanes(first, size, [&](const auto& at) {
             const auto own_v = -conjugate(at.load(v));
             const auto own_w = -conjugate(at.load(w));
             Sums<decltype(at.spread(T()))> sums;
@@ -59,13 +60,14 @@ SPRAT_TEAM_STEP void tridiagonalise(const Workspace<T, Team>& work, Tridiagonal<
             at.overwrite(product, conjugate(sums.total()));
             at.overwrite(next_column, conjugate(m.find(at, first)));
         });
+        const auto [squared_length, curvature] =
+            team.sum_own_pairs(first, size, [&](const auto& at) {
+                return Complex(squared_magnitude(at.load(x)),
+                               math::real_product(at.load(x), at.load(product)));
+            });
         const T lead = x[first];
         const T lead_product = product[first];
         const Real corner = real_part(next_column[first]);
-        const auto [squared_length, curvature] = team.sum_pair(first, size, [&](const auto& at) {
-            return Complex(squared_magnitude(at.load(x)),
-                           math::real_product(at.load(x), at.load(product)));
-        });
         // A ← A − vwᴴ − wvᴴ, where w = τAv − |τ|²(vᴴAv)v/2.
         const Reflector<T> h(team, lead, squared_length);
         const T of_product = h.tau * h.scale;

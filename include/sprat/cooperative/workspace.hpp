@@ -13,32 +13,35 @@ class Workspace {
     static constexpr int gap = Team::alignment > 4 * sizeof(Real) ? Team::alignment / sizeof(Real)
                                                                   : 4;
     static constexpr int real_pitch = Team::width + gap;
-    static constexpr int first_real = 7 * Line<T, Team>::scalars + gap;
+    static constexpr int first_real = gap;
     static constexpr int first_index = first_real + 7 * real_pitch;
     static constexpr int first_tile = first_index + 2 * Team::width * sizeof(int) / sizeof(Real);
 
 public:
     /// How many tiles are always in the first piece of memory.
     static constexpr int sure_tiles =
-        (portable_shared_bytes / sizeof(Real) - first_tile) / (Team::width * Tile<T, Team>::pitch);
+        (portable_shared_bytes / sizeof(Real) - max_vectors * Line<T, Team>::scalars - first_tile) /
+        (Team::width * Tile<T, Team>::pitch);
 
     /// For matrices of up to `size` rows and columns.
-    SPRAT_INLINE static constexpr int bytes(int size, int tiles) {
-        return (first_tile + tiles * padded(size) * Tile<T, Team>::pitch) * sizeof(Real);
+    SPRAT_INLINE static constexpr int bytes(int size, int tiles, int vectors = max_vectors) {
+        return (vectors * Line<T, Team>::scalars + first_tile +
+                tiles * padded(size) * Tile<T, Team>::pitch) *
+               sizeof(Real);
     }
 
     /// `memory` has the first `near_tiles` tiles, and `far` has any others.
     SPRAT_INLINE Workspace(const Team& members, void* memory, int size, int near_tiles = max_tiles,
-                           void* far = nullptr)
+                           void* far = nullptr, int vectors = max_vectors)
         : team(members),
-          memory_(static_cast<Real*>(memory)),
+          vectors_(static_cast<Real*>(memory)),
+          memory_(vectors_ + vectors * Line<T, Team>::scalars),
           far_(static_cast<Real*>(far)),
           tile_scalars_(padded(size) * Tile<T, Team>::pitch),
           near_tiles_(near_tiles) {}
 
-    /// 0 to 6.
     SPRAT_INLINE Line<T, Team> vector(int i) const {
-        return {memory_ + i * Line<T, Team>::scalars};
+        return {vectors_ + i * Line<T, Team>::scalars};
     }
     /// 0 to 6.
     SPRAT_INLINE Line<Real, Team> reals(int i) const {
@@ -59,6 +62,7 @@ public:
     Team team;
 
 private:
+    Real* vectors_;
     Real* memory_;
     Real* far_;
     int tile_scalars_;

@@ -199,9 +199,8 @@ public:
         return reduce(begin, end, work, [](auto a, auto b) { return a + b; });
     }
 
-    /// Two sums, as the parts of a `Complex`.
     template <class Work>
-    SPRAT_HOST_INLINE Complex<Scalar> sum_pair(int begin, int end, Work work) const {
+    SPRAT_HOST_INLINE Complex<Scalar> sum_own_pairs(int begin, int end, Work work) const {
         return {sum(begin, end, [&](const One& at) { return work(at).real; }),
                 sum(begin, end, [&](const One& at) { return work(at).imag; })};
     }

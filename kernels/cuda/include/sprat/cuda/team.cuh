@@ -137,15 +137,13 @@ public:
 
     template <class Work>
     __device__ __forceinline__ auto sum(int begin, int end, Work work) const {
-        const auto add = [](auto a, auto b) { return a + b; };
         sync();
-        return across_warps(in_warp(own(begin, end, work, add), add), add);
+        return sum_own(begin, end, work);
     }
 
-    /// Two sums, as the parts of a `Complex`.
     template <class Work>
-    __device__ __forceinline__ auto sum_pair(int begin, int end, Work work) const {
-        return sum(begin, end, work);
+    __device__ __forceinline__ auto sum_own_pairs(int begin, int end, Work work) const {
+        return sum_own(begin, end, work);
     }
 
     /// Of values that are not negative.
@@ -278,6 +276,12 @@ private:
             value = Width == Threads ? work(at) : combine(value, work(at));
         });
         return value;
+    }
+
+    template <class Work>
+    __device__ __forceinline__ static auto sum_own(int begin, int end, Work work) {
+        const auto add = [](auto a, auto b) { return a + b; };
+        return across_warps(in_warp(own(begin, end, work, add), add), add);
     }
 
     template <class Value, class Combine>

@@ -43,6 +43,9 @@ private:
 template <class T>
 static __device__ FarTiles<T> far_tiles;
 
+template <cooperative::Family Kind>
+constexpr int vectors_for = cooperative::vectors_of(Kind);
+
 template <class Team>
 constexpr int team_block_threads = std::max(Team::threads, 64);
 
@@ -61,6 +64,7 @@ __launch_bounds__(team_block_threads<Team>, resident_blocks<Kind, T, Team>) void
     const __grid_constant__ Parameters parameters) {
     using Workspace = cooperative::Workspace<T, Team>;
     constexpr bool may_lack_room = Workspace::sure_tiles < cooperative::max_tiles;
+    constexpr int vectors = vectors_for<Kind>;
     extern __shared__ __align__(16) unsigned char team_memory[];
     const TeamCall& call = arguments.team;
     const unsigned place = Team::threads > 32 ? 0 : threadIdx.x / Team::threads;
@@ -82,8 +86,9 @@ __launch_bounds__(team_block_threads<Team>, resident_blocks<Kind, T, Team>) void
         __shfl_sync(~0U, static_cast<unsigned>(__cvta_generic_to_shared(team_memory)), 0);
     const Workspace work(
         {},
-        __cvta_shared_to_generic(address + place * Workspace::bytes(call.size, call.near_tiles)),
-        call.size, call.near_tiles, far);
+        __cvta_shared_to_generic(address +
+                                 place * Workspace::bytes(call.size, call.near_tiles, vectors)),
+        call.size, call.near_tiles, far, vectors);
     Status status = Status::ok;
     if (item < arguments.count)
         status = cooperative::run_item<Kind>(work, arguments, item, parameters);
@@ -104,7 +109,7 @@ template <cooperative::Family Kind, class T, class Team, class Parameters>
 CudaKernels team_kernel_of(int size) {
     using Workspace = cooperative::Workspace<T, Team>;
     return {reinterpret_cast<const void*>(&team_kernel<Kind, T, Team, Parameters>), nullptr,
-            Team::threads, Workspace::bytes(size, 0),
+            Team::threads, Workspace::bytes(size, 0, vectors_for<Kind>),
             Workspace::bytes(size, 1) - Workspace::bytes(size, 0)};
 }
 
