@@ -16,6 +16,7 @@ def main() -> None:
         label = f" {ratio:.1f}× {row.peer.removesuffix(', in a graph')}"
         axes.text(ratio, place, f"{label} ({row.sprat_us:.0f} µs)", va="center", fontsize=9)
     axes.set(xlim=(0, 1.7 * max(ratios)), xlabel="peer's time / Sprat's time")
+    axes.set(title="GPU (green), and one CPU core (blue)")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.invert_yaxis()
     figure.savefig(picture, dpi=90)

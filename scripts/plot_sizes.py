@@ -27,7 +27,7 @@ def main() -> None:
             sizes = sorted(by_size)
             axes.plot(sizes, [by_size[size] for size in sizes], ".-", label=operation)
         axes.axhline(2, color="black", linewidth=0.8)
-        ticks = [0.5, 1, 2, 4, 8, 16, 32, 64]
+        ticks = [0.5, 1, 2, 4, 8, 16, 32, 64, 128]
         axes.set(xlabel="n, for n×n floats", ylabel="best peer's time / Sprat's", yticks=ticks)
         axes.set(yticklabels=[f"{tick}×" for tick in ticks], xticks=[2, *range(8, 65, 8)])
         axes.minorticks_off()
