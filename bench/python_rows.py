@@ -161,7 +161,7 @@ def rows(program: Path | None) -> Iterator[tuple[str, Callable[[], dict[str, Any
                     functools.partial(measure, libraries, FUNCTIONS[operation], kind, size, count),
                 )
     for backend in ("cpu", "cuda") if on_gpu else ("cpu",):
-        for size, count in [(3, 4000), (3, 1_000_000), (64, 500)]:
+        for size, count in [*PROBLEMS, (3, 1_000_000)]:
             if program:
                 yield (
                     f"{backend}/run/invert/f32/{size}x{size}/{count}",

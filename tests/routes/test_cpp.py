@@ -52,7 +52,8 @@ def test_the_cuda_code_compiles_for_jetson_orin_and_turing(root, build, tmp_path
         pytest.skip("there is no nvcc")
     options = ("-DSPRAT_FEW_KERNELS=ON", "-DCMAKE_CUDA_ARCHITECTURES=75-virtual;87-real")
     output("cmake", "-G", "Ninja", "-S", root, "-B", tmp_path, *options)
-    output("cmake", "--build", tmp_path, "--target", "sprat_cuda_Float", "sprat_cuda_CompactFloat")
+    targets = ("sprat_cuda_Float", "sprat_cuda_CompactSmall_float")
+    output("cmake", "--build", tmp_path, "--target", *targets)
     objects = list(tmp_path.glob("CMakeFiles/sprat_cuda_*/**/*.o"))
     assert len(objects) == 2
     assert all(b"sm_87" in path.read_bytes() for path in objects)
