@@ -15,7 +15,7 @@ using Enqueue = std::function<void()>;
 
 constexpr Duration burst = std::chrono::milliseconds(2);
 
-cudaStream_t stream() { return Vendor::get().stream.get(); }
+constexpr auto stream = VendorPeers::stream;
 
 /// Enough calls in a row to hide the cost of a launch.
 std::function<double()> per_call(const Enqueue& enqueue) {

@@ -12,7 +12,7 @@ namespace {
 using demo::fewer_if_large;
 
 std::size_t sample_step(const demo::Job& job) {
-    return job.count() / fewer_if_large(250, job.operand(0).type.rows, 3) | 1;
+    return job.count() / fewer_if_large(1000, job.operand(0).type.rows, 3) | 1;
 }
 
 double median(std::vector<double>& times) {

@@ -78,10 +78,10 @@ std::vector<Row> cpu_rows();
 /// Every operation, type, layout and interface, and the matrices in some .npy files, against the
 /// fastest accurate peer.
 std::vector<Row> cpu_sweep_rows(const std::vector<std::string>& files);
-/// Rows for Kalman filters and the GICP sum, on both back ends.
-std::vector<Row> robotics_rows();
 /// The same two for the GPU.
 std::vector<Row> cuda_rows();
 std::vector<Row> cuda_sweep_rows(const std::vector<std::string>& files);
+/// Rows for Kalman filters and the GICP sum, on both back ends.
+std::vector<Row> robotics_rows();
 
 }  // namespace sprat::bench

@@ -164,6 +164,7 @@ TEST_CASE("a producer that stalls near the end of its copy only delays its frame
     RuntimePipeline pipeline(expected.operation(), options_for_backend(count));
     const auto process = [&, count = count](const ArrayView& a, std::size_t first) {
         const RuntimeResult result = pipeline.process(std::array{a});
+        CHECK(result.outcome == Outcome::on_time);
         REQUIRE(result.status().size() == count);
         demo::Job actual(expected.operation(), count);
         actual.store_results(result, 0, 0, count);
