@@ -8,7 +8,7 @@ extern "C" void openblas_set_num_threads(int threads);
 
 namespace sprat::bench {
 
-Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& problem,
+Measurement race_libraries(const std::function<double()>& sprat, const Problem& problem,
                            const demo::Job& job, Peers which) {
     constexpr std::array by_type{cpu_peers_of<float>, cpu_peers_of<double>,
                                  cpu_peers_of<Complex<float>>, cpu_peers_of<Complex<double>>};
@@ -33,12 +33,14 @@ Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& 
     }
     if (contenders.empty()) throw Error("no peer is right");
     theirs.store_inputs(job, 0, 0, job.count());
-    Measurement result = race(sprat, contenders);
+    return race(sprat, contenders);
+}
+
+Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& problem,
+                           const demo::Job& job, Peers which) {
+    Measurement result = race_libraries(sprat, problem, job, which);
     verify_sprat(job);
-    const std::size_t bytes = bytes_moved(job) / 2;
-    std::vector<std::byte> halves(2 * bytes);
-    result.limit_us = median_us(
-        [&] { return time_us([&] { std::memcpy(&halves[bytes], halves.data(), bytes); }); });
+    result.limit_us = host_copy_us(job);
     return result;
 }
 

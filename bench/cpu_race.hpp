@@ -8,7 +8,10 @@
 namespace sprat::bench {
 
 /// The peers are checked on the problem's own inputs, since some go wrong on hard ones, and timed
-/// on a dense copy of those in `job`. Sprat's results in `job` are checked last.
+/// on a dense copy of those in `job`.
+Measurement race_libraries(const std::function<double()>& sprat, const Problem& problem,
+                           const demo::Job& job, Peers which);
+/// The same for Sprat on the CPU. It then checks the results in `job`, and times their copy.
 Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& problem,
                            const demo::Job& job, Peers which);
 

@@ -70,17 +70,6 @@ std::function<double()> batch_calls(const Job& job, const std::vector<ArrayView>
     return per_call(restore, call);
 }
 
-/// A filter has no contract of its own, so it must agree with the CPU.
-void verify_filter(const Job& result, Job start) {
-    batch::run(Cpu{}, start.operation(), start.operands(), start.status());
-    for (std::size_t item = 0; item < start.count(); ++item) {
-        const auto variance = demo::get_entry(start.operand(1), item, 0, 0);
-        if (!(abs(demo::get_entry(result.operand(1), item, 0, 0) - variance) <
-              1e-3 * abs(variance)))
-            throw Error("the GPU's filter and the CPU's disagree");
-    }
-}
-
 Measurement race_vendor(const std::function<double()>& sprat, const Problem& problem,
                         const Job& job, Peers which) {
     Problem theirs = problem;
@@ -108,7 +97,7 @@ Measurement race_vendor(const std::function<double()>& sprat, const Problem& pro
 }  // namespace
 
 Measurement race_on_gpu(const Problem& problem, Job job, Peers which, test::Arena* arena) {
-    const Job start = job;
+    Job on_cpu = job;
     const demo::DeviceJob device(job);
     std::function<double()> sprat = batch_calls(job, device.operands(), device.status());
     sprat();
@@ -118,10 +107,15 @@ Measurement race_on_gpu(const Problem& problem, Job job, Peers which, test::Aren
         arranged.emplace(arena->bytes);
         sprat = batch_calls(job, arranged->moved(arena->views), arranged->moved(arena->status));
     }
-    Measurement result = problem.operation == "eig" ? race_cpu_peers(sprat, problem, job, which)
+    Measurement result = problem.operation == "eig" ? race_libraries(sprat, problem, job, which)
                                                     : race_vendor(sprat, problem, job, which);
     result.limit_us = median_us(copy_like(job));
-    job.operation().has(Role::state) ? verify_filter(job, start) : verify_sprat(job);
+    if (job.operation().has(Role::state)) {
+        batch::run(Cpu{}, on_cpu.operation(), on_cpu.operands(), on_cpu.status());
+        verify_same_filters(job, on_cpu);
+    } else {
+        verify_sprat(job);
+    }
     if (arranged) {
         arranged->download();
         require_same_bits(*arena, job);

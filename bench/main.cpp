@@ -44,7 +44,10 @@ nlohmann::ordered_json measure(const bench::Row& row) {
     const auto [sprat_us, peer, peer_us, limit_us] = row.measure();
     nlohmann::ordered_json result{
         {"row", row.name}, {"sprat_us", sprat_us}, {"peer", peer}, {"peer_us", peer_us}};
-    if (limit_us > 0) result["limit_us"] = limit_us;
+    if (limit_us > 0) {
+        result["limit_us"] = limit_us;
+        result["is_at_limit"] = limit_us >= 0.75 * sprat_us;
+    }
     return result;
 }
 
@@ -56,11 +59,10 @@ void print_worst_first(nlohmann::ordered_json results) {
               [&](const auto& a, const auto& b) { return ratio(a) < ratio(b); });
     for (const nlohmann::ordered_json& result : results) {
         const double sprat_us = result["sprat_us"];
-        fmt::print(
-            "{:<52} {:>9.1f} µs {:>6.2f}× {} ({:.1f} µs){}\n", result["row"].get<std::string>(),
-            sprat_us, ratio(result), result["peer"].get<std::string>(),
-            result["peer_us"].get<double>(),
-            result.value("limit_us", 0.0) >= 0.75 * sprat_us ? "; at the limit of copying" : "");
+        fmt::print("{:<52} {:>9.1f} µs {:>6.2f}× {} ({:.1f} µs){}\n",
+                   result["row"].get<std::string>(), sprat_us, ratio(result),
+                   result["peer"].get<std::string>(), result["peer_us"].get<double>(),
+                   result.value("is_at_limit", false) ? "; at the limit of copying" : "");
     }
 }
 

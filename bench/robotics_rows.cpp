@@ -8,10 +8,6 @@
 namespace sprat::bench {
 namespace {
 
-void require_agreement(double squared_difference, double squared_size) {
-    if (!(squared_difference < 1e-8 * squared_size)) throw Error("Sprat and Eigen disagree");
-}
-
 Measurement measure_kalman(const Problem& problem, const FilterLoops::Variants& eigen) {
     const demo::Job start = problem.generate();
     demo::Job ours = start;
@@ -32,18 +28,8 @@ Measurement measure_kalman(const Problem& problem, const FilterLoops::Variants& 
     }
     const auto call = [&] { batch::run(Cpu{}, ours.operation(), operands, ours.status()); };
     Measurement result = race([&] { return from_start(ours, call); }, peers);
-    for (std::size_t item = 0; item < problem.count; ++item) {
-        double difference = 0;
-        double size = 0;
-        for (int i = 0; i < problem.size * problem.size; ++i) {
-            const auto entry = [&](const demo::Job& job) {
-                return demo::get_entry(job.operand(1), item, i / problem.size, i % problem.size);
-            };
-            difference += std::norm(entry(ours) - entry(theirs));
-            size += std::norm(entry(theirs));
-        }
-        require_agreement(difference, size);
-    }
+    verify_same_filters(ours, theirs);
+    result.limit_us = host_copy_us(ours);
     return result;
 }
 
@@ -87,7 +73,8 @@ public:
             move_and_run, {{"the same formula in an Eigen loop", [&] {
                                 return time_us([&] { eigen_gicp_sum(arrays, expected.elements); });
                             }}});
-        require_agreement(squared_norm(sum - expected), squared_norm(expected));
+        if (!(squared_norm(sum - expected) < 1e-8 * squared_norm(expected)))
+            throw Error("Sprat and Eigen disagree");
         return result;
     }
 

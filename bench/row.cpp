@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <sprat/error.hpp>
 
 #include "demo/support/check.hpp"
@@ -94,6 +95,29 @@ std::size_t bytes_moved(const demo::Job& job) {
     for (const Operand& operand : job.operation().operands)
         bytes += operand.type.bytes() * (operand.role == Role::state ? 2 : 1);
     return bytes * job.count();
+}
+
+double host_copy_us(const demo::Job& job) {
+    const std::size_t bytes = bytes_moved(job) / 2;
+    std::vector<std::byte> halves(2 * bytes);
+    return median_us(
+        [&] { return time_us([&] { std::memcpy(&halves[bytes], halves.data(), bytes); }); });
+}
+
+void verify_same_filters(const demo::Job& ours, const demo::Job& theirs) {
+    const ArrayView our_p = ours.operand(1);
+    const ArrayView their_p = theirs.operand(1);
+    const int rows = our_p.type.rows;
+    for (std::size_t item = 0; item < ours.count(); ++item) {
+        double difference = 0;
+        double size = 0;
+        for (int i = 0; i < rows * rows; ++i) {
+            const auto expected = demo::get_entry(their_p, item, i / rows, i % rows);
+            difference += std::norm(demo::get_entry(our_p, item, i / rows, i % rows) - expected);
+            size += std::norm(expected);
+        }
+        if (!(difference < 1e-8 * size)) throw Error("two filters' covariances disagree");
+    }
 }
 
 void verify_sprat(const demo::Job& job) {

@@ -30,6 +30,8 @@ struct Problem {
 
 /// Of all operands and statuses.
 std::size_t bytes_moved(const demo::Job& job);
+/// What one core takes for a copy that moves as many.
+double host_copy_us(const demo::Job& job);
 
 /// `invert`, `invert_multiply`, `eigh` and `svd` in float, at every size from 2 up.
 std::vector<Problem> every_size(std::size_t count);
@@ -70,6 +72,8 @@ double time_us(const Work& work) {
 
 /// Throws unless a sample of Sprat's results is within the contract.
 void verify_sprat(const demo::Job& job);
+/// A filter has no contract of its own, so two runs of it must agree. Throws if they do not.
+void verify_same_filters(const demo::Job& ours, const demo::Job& theirs);
 /// Throws unless a sample of a peer's results is roughly right. Peers work in column-major order.
 void verify_peer(const std::string& name, const demo::Job& job);
 

@@ -58,12 +58,11 @@ Row dense_row(const Sweep& sweep, const std::string& kind, const Problem& proble
 
 void add_every_operation(const Sweep& sweep, std::vector<Row>& rows) {
     for (const std::string_view operation : operation_names()) {
-        const bool is_real = operation == "nearest_rotation" || operation.substr(0, 6) == "kalman";
         for (const ScalarType scalar : {f32, f64, ScalarType::complex64, ScalarType::complex128}) {
-            if (operation == "svd_full" || (is_real && is_complex(scalar))) continue;
+            if (operation == "svd_full") continue;
             for (const int size : {2, 3, 4, 5, 6, 7, 12, 24, 48}) {
                 const std::size_t count = sweep.count_for(operation, scalar, size);
-                if (count == 0 || (operation == "eig" && size > max_lane_size)) continue;
+                if (count == 0 || !demo::exists(operation, scalar, size)) continue;
                 rows.push_back(
                     dense_row(sweep, "dense", {std::string(operation), scalar, size, count}));
             }

@@ -30,7 +30,10 @@ template <class T>
 void attach_team_kernels(Operation& operation, Family family, bool on_cpu,
                          [[maybe_unused]] bool on_gpu) {
 #if defined(SPRAT_WITH_CUDA)
-    if (on_gpu) operation.cuda = cuda_team_kernels<T>(family, operation.team.size);
+    if (on_gpu) {
+        operation.cuda = cuda_team_kernels<T>(family, operation.team.size);
+        operation.team.tiles -= operation.cuda.spared_tiles;
+    }
 #endif
     if (!on_cpu) return;
     operation.cpu = cpu_code([=](auto set) {

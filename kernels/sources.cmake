@@ -5,7 +5,7 @@ sprat_configure_kernels(sprat)
 
 set(instruction_sets baseline)
 set(cpu_parts Unrolled Compact CompactComplex CompactMedium)
-set(gpu_parts Small SmallComplex Medium CompactEig)
+set(gpu_parts Small SmallComplex Medium Determinants CompactEig)
 if(SPRAT_FEW_KERNELS)
   set(cpu_parts CompactFew)
   set(gpu_parts CompactSmall)
@@ -71,13 +71,18 @@ foreach(name IN LISTS instruction_sets)
   sprat_add_parts(${name} kernels/cpu/builtins.cpp ${cpu_parts})
 endforeach()
 
+# In spite of `flatten`, GCC's usual limit leaves calls in the teams' inner loops.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  set(team_flags -finline-limit=2000)
+endif()
 # The types of kernels/teams.hpp.
 foreach(type ComplexDouble ComplexFloat Double Float)
   if(SPRAT_CUDA)
     sprat_add_kernels(cuda ${type} kernels/cuda/teams.cu -DSPRAT_TYPE=${type})
   endif()
   foreach(name IN LISTS instruction_sets)
-    sprat_add_kernels(${name} ${type} kernels/cpu/teams.cpp -DSPRAT_TYPE=${type} -DSPRAT_TABLE=${name} ${${name}_flags})
+    sprat_add_kernels(${name} ${type} kernels/cpu/teams.cpp -DSPRAT_TYPE=${type} -DSPRAT_TABLE=${name}
+                      ${${name}_flags} ${team_flags})
   endforeach()
 endforeach()
 

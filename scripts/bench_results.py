@@ -30,7 +30,7 @@ def read_arguments(description: str | None, wanted: str = "") -> tuple[list[Resu
                 each["sprat_us"],
                 each["peer"],
                 each["peer_us"] / each["sprat_us"],
-                each.get("limit_us", 0) >= 0.75 * each["sprat_us"],
+                each.get("is_at_limit", False),
             )
             for path in args.json
             for each in json.loads(path.read_text())

@@ -3,6 +3,33 @@
 #include <map>
 
 namespace sprat::bench {
+namespace {
+
+/// Calls `visit(item, row, col)` on and below each diagonal.
+template <class Visit>
+void for_lower_entries(const ArrayView& view, Visit visit) {
+    for (std::size_t item = 0; item < view.count(); ++item) {
+        for (int row = 0; row < view.type.rows; ++row) {
+            for (int col = 0; col <= row; ++col) visit(item, row, col);
+        }
+    }
+}
+
+void clear_below_diagonal(const ArrayView& view) {
+    for_lower_entries(view, [&](std::size_t item, int row, int col) {
+        if (col < row) demo::set_entry(view, item, row, col, 0);
+    });
+}
+
+void take_adjoints(const ArrayView& view) {
+    for_lower_entries(view, [&](std::size_t item, int i, int j) {
+        const auto lower = demo::get_entry(view, item, i, j);
+        demo::set_entry(view, item, i, j, conj(demo::get_entry(view, item, j, i)));
+        demo::set_entry(view, item, j, i, conj(lower));
+    });
+}
+
+}  // namespace
 
 const Vendor& Vendor::get() {
     static const Vendor* const vendor = [] {
@@ -93,18 +120,9 @@ void VendorPeers::download(const Routine& routine, const demo::Job& job) const {
 void verify_vendor(const VendorPeers::Routine& routine, demo::Job job) {
     if (routine.results.size() == 1) return;
     const std::string_view name = job.operation().operands.back().name;
-    const ArrayView last = job.operands().back();
     // Cholesky leaves the other triangle as it was, and an SVD gives V in place of Vᴴ.
-    for (std::size_t item = 0; (name == "l" || name == "vh") && item < job.count(); ++item) {
-        for (int row = 0; row < last.type.rows; ++row) {
-            for (int col = 0; col < row + (name == "vh" ? 1 : 0); ++col) {
-                const auto entry = demo::get_entry(last, item, row, col);
-                demo::set_entry(last, item, row, col,
-                                name == "l" ? 0 : conj(demo::get_entry(last, item, col, row)));
-                if (name == "vh") demo::set_entry(last, item, col, row, conj(entry));
-            }
-        }
-    }
+    if (name == "l") clear_below_diagonal(job.operands().back());
+    if (name == "vh") take_adjoints(job.operands().back());
     verify_peer(routine.name, job);
 }
 

@@ -90,9 +90,9 @@ Real multiply(const Item& item) {
 }
 
 Real log_determinant(const Item& item) {
-    // Scaled so that no product of the pivots leaves the range.
+    // Scaled so that no product of the pivots leaves the range. Partial pivots could grow.
     const Real scale = norm(item.a);
-    const std::complex<Real> determinant = Wide(item.a / scale).partialPivLu().determinant();
+    const std::complex<Real> determinant = Wide(item.a / scale).fullPivLu().determinant();
     const Real log_abs = std::log(std::abs(determinant)) + item.a.rows() * std::log(scale);
     const Real error = std::abs(item.outputs[0](0) - determinant / std::abs(determinant)) +
                        std::abs(item.outputs[1](0) - log_abs);

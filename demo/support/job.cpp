@@ -85,6 +85,11 @@ Job Job::repeated(std::size_t count) const {
     return result;
 }
 
+bool exists(std::string_view operation, ScalarType scalar, int size) {
+    const bool is_real_only = operation.substr(0, 6) == "kalman" || operation == "nearest_rotation";
+    return !(is_real_only && is_complex(scalar)) && (operation != "eig" || size <= max_lane_size);
+}
+
 Job generate_job(std::string_view operation, ScalarType scalar, Sizes sizes, std::size_t count) {
     const Span<const OperandForm> forms = input_forms(operation);
     std::vector<ItemType> types;

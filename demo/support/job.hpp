@@ -62,6 +62,9 @@ struct Sizes {
     int c = n;
 };
 
+/// Whether Sprat has this operation for square matrices of this type and size.
+bool exists(std::string_view operation, ScalarType scalar, int size);
+
 /// Well-conditioned covariances for the square inputs, except a B, a model and `eig`'s; Gaussian
 /// entries for the others.
 Job generate_job(std::string_view operation, ScalarType scalar, Sizes sizes, std::size_t count);

@@ -137,6 +137,8 @@ struct CudaKernels {
     int team_threads = 0;
     int vector_bytes = 0;
     int tile_bytes = 0;
+    /// How many fewer than its plan says this kind of team takes.
+    int spared_tiles = 0;
 };
 
 struct CpuKernels {

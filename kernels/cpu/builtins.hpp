@@ -8,11 +8,12 @@ namespace sprat::builtins {
 
 template <class Real>
 struct Unrolled {
-    using Ops = Joined<
-        Solves<Real, 2>, Solves<Real, 3>, Solves<Real, 4>, Products<Real, 2>, Products<Real, 3>,
-        Products<Real, 4>, Filter<Real, 4, 2>, Filter<Real, 6, 3>,
-        List<ops::Eigvalsh<Real, 3>, ops::SmallestEigenvector<Real, 3>, ops::EighMap<Real, 3>,
-             ops::SvdFull<Real, 3>, ops::Eigh<Complex<Real>, 3>, ops::Multiply<Complex<Real>, 3>>>;
+    using Ops =
+        Joined<Solves<Real, 2>, Solves<Real, 3>, Solves<Real, 4>, Products<Real, 2>,
+               Products<Real, 3>, Products<Real, 4>, Filter<Real, 4, 2>, Filter<Real, 6, 3>,
+               List<ops::Multiply<Real, 5>, ops::Eigvalsh<Real, 3>,
+                    ops::SmallestEigenvector<Real, 3>, ops::EighMap<Real, 3>, ops::SvdFull<Real, 3>,
+                    ops::Eigh<Complex<Real>, 3>, ops::Multiply<Complex<Real>, 3>>>;
 };
 
 template <class Real>
@@ -25,9 +26,10 @@ struct Compact {
              ops::Invert<Real, 7>, ops::InvertMultiply<Real, 7, 1>, ops::SvdFull<Real, 6>,
              ops::SvdFull<Real, 8, 5>, ops::NearestRotation<Real, 3>, ops::EighTransform<Real, 3>,
              ops::Eig<Real, 4>, ops::EighMap<Real, 6>, ops::LogDeterminant<Real, 4>,
-             ops::LogDeterminant<Real, 6>, ops::Polar<Real, 4>, ops::PseudoInvert<Real, 4>,
-             ops::LeastSquares<Real, 4>, ops::LeastSquares<Real, 8, 8, 8>,
-             ops::NearestRotation<Real, 8>, ops::KalmanUpdate<Real, 8, 8>>>;
+             ops::LogDeterminant<Real, 6>, ops::LogDeterminant<Real, 7>, ops::Polar<Real, 4>,
+             ops::PseudoInvert<Real, 4>, ops::LeastSquares<Real, 4>,
+             ops::LeastSquares<Real, 8, 8, 8>, ops::NearestRotation<Real, 8>,
+             ops::KalmanUpdate<Real, 8, 8>>>;
 };
 
 template <class Real, class Cx = Complex<Real>>

@@ -27,13 +27,21 @@ struct Medium {
     using Ops = Joined<
         Definite<Real, 6>, Filter<Real, 4, 2>, Filter<Real, 6, 3>,
         List<ops::Invert<Real, 5>, ops::Invert<Real, 6>, ops::InvertMultiply<Real, 5, 1>,
-             ops::LogDeterminant<Real, 6>, ops::Eigh<Real, 6>, ops::Eigh<Real, 8>,
-             ops::EighMap<Real, 6>, ops::SvdFull<Real, 6>, ops::SvdFull<Real, 8, 5>>,
+             ops::Eigh<Real, 6>, ops::Eigh<Real, 8>, ops::EighMap<Real, 6>, ops::SvdFull<Real, 6>,
+             ops::SvdFull<Real, 8, 5>>,
         IfFloat<Real, ops::Invert<Real, 7>, ops::Invert<Real, 8>, ops::InvertMultiply<Real, 5>,
                 ops::InvertMultiply<Real, 6>, ops::InvertMultiply<Real, 6, 1>,
                 ops::InvertMultiply<Real, 7, 1>, ops::InvertMultiply<Real, 8, 1>,
-                ops::Multiply<Real, 6>, ops::Multiply<Real, 8, 8, 1>, ops::Cholesky<Real, 8>,
-                ops::MahalanobisSquared<Real, 8>, ops::LogDeterminant<Real, 8>>>;
+                ops::Multiply<Real, 5>, ops::Multiply<Real, 6>, ops::Multiply<Real, 8, 8, 1>,
+                ops::Cholesky<Real, 8>, ops::MahalanobisSquared<Real, 8>>>;
+};
+
+/// A determinant has so little output that padding, or a team, would be most of its time.
+template <class Real, class Cx = Complex<Real>>
+struct Determinants {
+    using Ops = Joined<List<ops::LogDeterminant<Real, 5>, ops::LogDeterminant<Real, 6>,
+                            ops::LogDeterminant<Real, 7>, ops::LogDeterminant<Cx, 5>>,
+                       IfFloat<Real, ops::LogDeterminant<Real, 8>, ops::LogDeterminant<Cx, 6>>>;
 };
 
 template <class Real>
@@ -53,7 +61,8 @@ struct CompactSmall {
 using GpuParts = List<CompactSmall<float>, CompactSmall<double>>;
 #else
 using GpuParts = List<Small<float>, Small<double>, SmallComplex<float>, SmallComplex<double>,
-                      Medium<float>, Medium<double>, CompactEig<float>, CompactEig<double>>;
+                      Medium<float>, Medium<double>, Determinants<float>, Determinants<double>,
+                      CompactEig<float>, CompactEig<double>>;
 #endif
 
 /// `index` counts within the part.

@@ -55,6 +55,10 @@ class Library:
         """A new dense array, broadcast to `shape`."""
         return self.module.broadcast_to(array, shape).copy(order="C")
 
+    def fill_where(self, array: Array, condition: Array, value: float) -> Array:
+        """`array` with `value` in those places. It may be changed."""
+        return self.module.where(condition, value, array)
+
     def stream_finder(self, device: Device) -> Callable[[], int]:
         """Each call of the result gives the device's current stream."""
         return int
@@ -99,6 +103,9 @@ class Torch(Library):
 
     def copy(self, array: Array, shape: Shape) -> Array:
         return array.expand(shape).clone(memory_format=self.module.contiguous_format)
+
+    def fill_where(self, array: Array, condition: Array, value: float) -> Array:
+        return array.masked_fill_(condition, value)  # `where` would upload the value first.
 
     def stream_finder(self, device: Device) -> Callable[[], int]:
         if device.type == "cpu":

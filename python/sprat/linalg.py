@@ -84,9 +84,9 @@ def cholesky(a: Array, *, upper: bool = False, return_status: bool = False) -> R
 def slogdet(a: Array, *, return_status: bool = False) -> Result:
     """A singular item gives (0, −∞), as in NumPy."""
     sign, log_abs, status = ops.log_determinant(a)
-    where = library_for(status).module.where
+    fill = library_for(status).fill_where
     is_singular = status == int(Status.singular)
-    result = SlogdetResult(where(is_singular, 0, sign), where(is_singular, -math.inf, log_abs))
+    result = SlogdetResult(fill(sign, is_singular, 0), fill(log_abs, is_singular, -math.inf))
     return (result, status) if return_status else result
 
 

@@ -44,7 +44,8 @@ TEST_CASE("every layout gives the dense result and leaves guard bytes alone",
 TEST_CASE("every layout of large matrices gives the dense result too", "[backend][every_kernel]") {
     for (const char* operation : {"multiply", "invert_multiply", "cholesky", "kalman_update"}) {
         for (const ScalarType scalar : {ScalarType::float32, ScalarType::complex128}) {
-            for (const demo::Sizes sizes : {demo::Sizes{19}, demo::Sizes{37, 50, 34}}) {
+            for (const demo::Sizes sizes :
+                 {demo::Sizes{19}, demo::Sizes{20, 28, 24}, demo::Sizes{37, 50, 34}}) {
                 CAPTURE(operation, scalar, sizes.n);
                 if (std::optional<demo::Job> job = make_job(operation, scalar, sizes, 8))
                     check_every_layout(*job);

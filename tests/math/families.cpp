@@ -125,10 +125,11 @@ void check_contract(const demo::Job& job) {
 void for_each_family(const std::function<void(const Target&, Families&)>& check) {
     for (const Target& target : targets()) {
         for (const ScalarType scalar : scalar_types()) {
-            for (const int size : {1, 2, 3, 4, 5, 6, 7, 8, 9, 16, 19, 34, max_size}) {
+            for (const int size : {1, 2, 3, 4, 5, 6, 7, 8, 9, 16, 19, 28, 34, max_size}) {
                 // Checking the largest takes long.
                 if (size > 9 && is_quick()) continue;
-                if (size == max_size && target.name() != targets().back().name()) continue;
+                if ((size == 28 || size == max_size) && target.name() != targets().back().name())
+                    continue;
                 INFO(target.name() << " " << to_string(ItemType{scalar, size, size}));
                 Families families(scalar, size);
                 check(target, families);

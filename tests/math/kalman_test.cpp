@@ -1,4 +1,5 @@
 #include <Eigen/LU>
+#include <random>
 
 #include "tests/math/families.hpp"
 #include "tests/support/catch.hpp"
@@ -52,7 +53,7 @@ void check_step(const demo::Job& job, const std::function<void(std::vector<Real>
 TEST_CASE("the Kalman steps match Eigen for every size, and a failed track stays as it was",
           "[backend]") {
     const ScalarType scalar = GENERATE(ScalarType::float32, ScalarType::float64);
-    for (const int n : {1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 15, 30, max_size}) {
+    for (const int n : {1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 15, 20, 30, 44, max_size}) {
         const std::size_t count = n <= 16 ? 40 : 4;
         CAPTURE(scalar, n);
         const auto predict = [](std::vector<Real>& v) {
@@ -72,6 +73,40 @@ TEST_CASE("the Kalman steps match Eigen for every size, and a failed track stays
             check_step(
                 demo::generate_job("kalman_update", scalar, {n, m}, m <= max_lane_size ? count : 4),
                 update, Status::not_positive_definite);
+        }
+    }
+}
+
+TEST_CASE("a filter finds an entry that is not finite wherever it reads, and nowhere else",
+          "[backend][sanitize]") {
+    const ScalarType scalar = GENERATE(ScalarType::float32, ScalarType::float64);
+    const char* const operation = GENERATE("kalman_predict", "kalman_update");
+    std::mt19937 random(1);
+    for (const int n : {6, 10, 20, 36}) {
+        CAPTURE(scalar, operation, n);
+        const demo::Job clean = demo::generate_job(operation, scalar, {n, n - 2}, 1).repeated(16);
+        const std::size_t inputs = clean.operands().size();
+        const demo::Job spoilt = clean;
+        for (std::size_t item = 1; item < spoilt.count(); ++item) {
+            const ArrayView view = spoilt.operand(item % inputs);
+            const int row = static_cast<int>(random() % view.type.rows);
+            demo::set_entry(view, item, row,
+                            static_cast<int>(random() % std::min(row + 1, view.type.cols)),
+                            item % 3 == 0 ? NAN : INFINITY);
+        }
+        for (const std::size_t covariance : {std::size_t{1}, inputs - 1}) {
+            Dense lower = item_of(spoilt.operand(covariance), 0);
+            lower.triangularView<Eigen::StrictlyUpper>().setConstant(NAN);
+            set_item(spoilt.operand(covariance), 0, lower);
+        }
+        for (const Target& target : targets()) {
+            demo::Job expected = clean;
+            demo::Job after = spoilt;
+            target.run(expected);
+            target.run(after);
+            CHECK(after.status()[0] == Status::ok);
+            CHECK(same_results(expected, 0, after, 0, 1));
+            CHECK(count_status(after, Status::non_finite) == after.count() - 1);
         }
     }
 }

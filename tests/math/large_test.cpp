@@ -1,8 +1,11 @@
 // What is particular to matrices that get a team each.
+#include <random>
+#include <sprat/cooperative/tile.hpp>
 #include <sprat/sprat.hpp>
 
 #include "demo/support/check.hpp"
 #include "tests/math/families.hpp"
+#include "tests/support/arena.hpp"
 #include "tests/support/catch.hpp"
 
 namespace sprat::test {
@@ -44,6 +47,89 @@ TEST_CASE("every kind of team gives hard items the same bits in any place", "[ba
     }
 }
 
+TEST_CASE("products of any shape meet the contract", "[backend][sanitize]") {
+    std::mt19937 random(1);
+    for (int round = 0; round < (is_quick() ? 12 : 96); ++round) {
+        const auto size = [&] {
+            const int longest = std::array{24, 32, 48, max_size}[round / 4 % 4];
+            const int length = 1 + static_cast<int>(random() % longest);
+            return round % 3 == 0 ? cooperative::padded(length) : length;
+        };
+        const demo::Sizes sizes{size(), size(), size()};
+        CAPTURE(round, sizes.n, sizes.m, sizes.c);
+        demo::Job job = demo::generate_job("multiply", scalar_types()[round % 4], sizes, 3);
+        targets().back().run(job);
+        CHECK(all_have(job, Status::ok));
+        check_contract(job);
+    }
+}
+
+TEST_CASE("a product that overflows in place is not blamed on its factors", "[backend]") {
+    for (const ScalarType scalar : scalar_types()) {
+        for (const int size : {12, 20, 36}) {
+            CAPTURE(scalar, size);
+            demo::Job job = demo::generate_job("multiply", scalar, {size}, 2);
+            for (const std::size_t factor : {0, 1})
+                demo::set_entry(job.operand(factor), 1, 0, 0, is_single(scalar) ? 1e30 : 1e300);
+            Arena arena(job, Layout::dense);
+            arena.views[2] = arena.views[1];
+            targets().back().run(job.operation(), arena.views, arena.status, arena.bytes);
+            CHECK(arena.status[0] == Status::ok);
+            CHECK(arena.status[1] == Status::overflow);
+        }
+    }
+}
+
+TEST_CASE("a regular matrix is not refused where growth rounds its last pivot to zero",
+          "[backend]") {
+    for_each_family([](const Target& target, Families& f) {
+        const int last = f.size() - 1;
+        if (last < 2) return;
+        // The last two rows double at each step, and differ only in their last columns.
+        Dense a = Dense::Identity(f.size(), f.size());
+        a.triangularView<Eigen::StrictlyUpper>().setConstant(-1);
+        a.bottomRows(2).setOnes();
+        a(last, last) = -1;
+        CHECK(all_have(f.solved(target, "invert", 0, [&] { return a; }), Status::ok));
+    });
+}
+
+TEST_CASE("a singular matrix is refused even if rounding leaves every pivot large", "[backend]") {
+    for_each_family([](const Target& target, Families& f) {
+        const int rank = f.size() - 1;
+        if (rank < 4) return;
+        // This U doubles a rounding error in each column.
+        Dense upper = Dense::Identity(rank, f.size());
+        upper.triangularView<Eigen::StrictlyUpper>().setConstant(-1);
+        const auto make = [&]() -> Dense {
+            Dense lower = f.small_integers(f.size(), rank);
+            lower.triangularView<Eigen::StrictlyUpper>().setZero();
+            lower.diagonal() = (f.small_integers(rank, 1).array() + 101).matrix();
+            return times(lower, upper);
+        };
+        for (const bool turns : {false, true}) {
+            const auto next = [&] { return turns ? Dense(make().transpose()) : make(); };
+            CHECK(all_have(f.solved(target, "invert_multiply", 1, next), Status::singular));
+            CHECK(all_have(f.solved(target, "log_determinant", 0, next), Status::singular));
+        }
+    });
+}
+
+TEST_CASE("singular values are found for bidiagonal matrices that nearly split", "[backend]") {
+    for_each_family([](const Target& target, Families& f) {
+        for (const double least : {1.0, 1e-3, 40 * f.epsilon(), f.epsilon()}) {
+            CAPTURE(least);
+            const auto make = [&] {
+                const auto entry = [&] { return f.uniform(0, 1) < 0.5 ? 1 : least; };
+                Dense a = diagonal(Eigen::VectorXd::NullaryExpr(f.size(), entry));
+                for (int row = 1; row < f.size(); ++row) a(row - 1, row) = entry();
+                return a;
+            };
+            if (f.size() > 4) CHECK(all_have(f.solved(target, "svdvals", 0, make), Status::ok));
+        }
+    });
+}
+
 TEST_CASE("a size over 64 is refused, and so is a large eig") {
     constexpr ScalarType f32 = ScalarType::float32;
     CHECK_THROWS_WITH(find_operation("invert", {{f32, 65, 65}}), mentions("in sizes 1 to 64"));
@@ -57,18 +143,6 @@ TEST_CASE("a batch may have more than 65,535 large items", "[backend]") {
     targets().back().run(job);
     CHECK(all_have(job, Status::ok));
     CHECK(same_results(job, 0, job, job.count() - 7, 7));
-}
-
-TEST_CASE("a matrix whose factors double at every step is still solved stably", "[backend]") {
-    for_each_family([](const Target& target, Families& f) {
-        Dense wilkinson = Dense::Identity(f.size(), f.size());
-        wilkinson.triangularView<Eigen::StrictlyLower>().setConstant(-0.999);
-        wilkinson.rightCols(1).setConstant(0.999);
-        for (const Dense& a : {wilkinson, Dense(wilkinson.transpose())}) {
-            CHECK(all_have(f.solved(target, "invert", 0, [&] { return a; }), Status::ok));
-            CHECK(all_have(f.solved(target, "invert_multiply", 2, [&] { return a; }), Status::ok));
-        }
-    });
 }
 
 TEST_CASE("eigenvalues at every distance from each other keep orthogonal vectors", "[backend]") {

@@ -1,3 +1,4 @@
+#include "demo/support/check.hpp"
 #include "tests/math/families.hpp"
 #include "tests/support/catch.hpp"
 
@@ -42,6 +43,33 @@ TEST_CASE("solves are backward stable up to condition 1e-3/eps, at any scale", "
     expect_of_lu(Status::ok,
                  [](Families& f) { return times(f.hermitian(f.hard_spectrum()), f.unitary()); });
     expect_of_cholesky(Status::ok, [](Families& f) { return f.hermitian(f.hard_spectrum()); });
+}
+
+TEST_CASE("a matrix whose factors double at every step is still solved stably", "[backend]") {
+    for_each_family([](const Target& target, Families& f) {
+        const auto wilkinson = [&] {
+            Dense a = Dense::Identity(f.size(), f.size());
+            for (int row = 0; row < f.size(); ++row) {
+                for (int col = 0; col < row; ++col) a(row, col) = f.uniform(-1, -0.99);
+                a(row, f.size() - 1) = f.uniform(0.9, 1);
+            }
+            // With two such columns, the last pivot comes from cancellation.
+            if (f.size() > 2 && f.uniform(0, 1) < 0.5)
+                a.col(f.size() - 2).head(f.size() - 2).setConstant(0.5);
+            return Dense(a * 1.7);
+        };
+        for (const bool turns : {false, true}) {
+            const auto next = [&] { return turns ? Dense(wilkinson().transpose()) : wilkinson(); };
+            CHECK(all_have(f.solved(target, "invert", 0, next), Status::ok));
+            for (const int columns : {1, 2}) {
+                const demo::Job job = f.solved(target, "invert_multiply", columns, next);
+                CHECK(all_have(job, Status::ok));
+                // So far inside the bound that no other such matrix would break it.
+                if (f.size() > 6) CHECK(demo::worst_error(job) < 0.6);
+            }
+            CHECK(all_have(f.solved(target, "log_determinant", 0, next), Status::ok));
+        }
+    });
 }
 
 TEST_CASE("products are accurate at any scale", "[backend]") {

@@ -68,9 +68,7 @@ std::vector<ScalarType> scalar_types() {
 
 std::optional<demo::Job> make_job(std::string_view operation, ScalarType scalar, demo::Sizes sizes,
                                   std::size_t count) {
-    const bool is_real_only = operation.substr(0, 6) == "kalman" || operation == "nearest_rotation";
-    if ((is_complex(scalar) && is_real_only) || (operation == "eig" && sizes.n > max_lane_size))
-        return std::nullopt;
+    if (!demo::exists(operation, scalar, sizes.n)) return std::nullopt;
     demo::Job job = demo::generate_job(operation, scalar, sizes, count);
     if (operation == "eigh_map") set_map(job.operation(), Map::inverse_sqrt());
     return job;

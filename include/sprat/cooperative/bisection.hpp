@@ -25,8 +25,15 @@ public:
         const int size = t_.size;
         const Real bound = prepare();
         vectors.read(team, 0, 0);
-        team.for_many_lanes(0, size,
-                            [&](const auto& at) { twist(at, bisect(at, bound), vectors); });
+        team.for_many_lanes(0, size, [&](const auto& at) {
+            const auto less_x = [&](int row, auto x) {
+                return at.spread(t_.diagonal.in_quad(row)) - x;
+            };
+            twist(at,
+                  bisect(at, at.template position<Real>(), Real(0), bound, padded(size), less_x,
+                         squared_couplings()),
+                  vectors);
+        });
         const Real unit = bound * Limits<T>::epsilon;
         const auto squared_residual = [&](const auto& at) {
             return squared_magnitude(at.load(residuals()));
@@ -114,47 +121,6 @@ private:
             return abs(at.load(t_.diagonal)) + abs(at.load(t_.couplings)) +
                    select(at.is(0), at.spread(Real(0)), abs(at.load(t_.couplings.from(-1))));
         });
-    }
-
-    /// The leading minors of T − x change their sign once for each value below x.
-    template <class At>
-    SPRAT_INLINE auto bisect(const At& at, Real bound) const {
-        const int rows = padded(t_.size);
-        const auto one = at.spread(Real(1));
-        const auto balance_at_own =
-            at.spread(Real(rows - 1)) - at.template position<Real>() * at.spread(Real(2));
-        auto x = at.spread(Real(0));
-        SPRAT_ROLLED
-        for (int bit = 0; bit <= Limits<T>::fraction_bits; ++bit) {
-            auto minor = one;
-            auto sign = one;
-            auto carried = at.spread(Real(0));
-            auto balance = -balance_at_own;
-            const auto take_quad = [&](int first) {
-                SPRAT_UNROLL_INNER
-                for (int i = 0; i < 4; ++i) {
-                    const auto previous = minor;
-                    minor =
-                        multiply_add(at.spread(t_.diagonal.quad(first)[i]) - x, previous, -carried);
-                    carried = at.spread(squared_couplings().quad(first)[i]) * previous;
-                    const auto own_sign = copy_sign(one, minor);
-                    balance = multiply_add(own_sign, sign, balance);
-                    sign = own_sign;
-                }
-            };
-            SPRAT_ROLLED
-            for (int first = 0; first + 4 < rows; first += 8) {
-                take_quad(first);
-                take_quad(first + 4);
-                const auto factor = inverse_power_of_two(max(abs(minor), abs(carried)));
-                minor = minor * factor;
-                carried = carried * factor;
-            }
-            if (rows % 8 != 0) take_quad(rows - 4);
-            bound /= 2;
-            x = x + copy_sign(at.spread(bound), balance);
-        }
-        return x;
     }
 
     /// Eliminates in T − x from both ends, up to the row where that leaves the least.

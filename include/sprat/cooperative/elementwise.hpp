@@ -28,6 +28,19 @@ SPRAT_INLINE void change_rows(const At& at, Tile<T, Team> m, int begin, int end,
     }
 }
 
+/// Calls `visit(row, first column)` for each quad, shared among all members.
+template <class Team, class Visit>
+SPRAT_INLINE void for_quads(const Team& team, int rows, int cols, Visit visit) {
+    constexpr int across = Team::threads == 1 ? 1 : Team::width / 4;
+    team.for_each(rows * across, [&](unsigned index) {
+        SPRAT_ROLLED
+        for (int first = static_cast<int>(index % across) * 4; first < cols; first += 4 * across) {
+            visit(static_cast<int>(index / across), first);
+            if (across > 1) break;
+        }
+    });
+}
+
 /// Entry `at` of row `row` of the identity.
 template <class T, class At>
 SPRAT_INLINE auto unit_entry(const At& at, int row) {
@@ -82,9 +95,11 @@ SPRAT_TEAM_STEP void reflect(const Team& team, Tile<T, Team> m, int size, Tile<T
     };
     // Each block is paired with those up to half the matrix further on, cyclically.
     const int blocks = padded(size) / 4;
+    const float per_block = Team::reciprocal(static_cast<float>(blocks));  // Quicker than `/`.
     team.for_each(blocks * (blocks + 1) / 2, [=](int pair) {
-        const int first = pair % blocks;
-        const int second = (first + pair / blocks) % blocks;
+        const int distance = static_cast<int>((static_cast<float>(pair) + 0.5F) * per_block);
+        const int first = pair - distance * blocks;
+        const int second = first + distance - (first + distance < blocks ? 0 : blocks);
         const int row = 4 * (first > second ? first : second);
         const int col = 4 * (first + second) - row;
         const Block lower = read(row, col);
@@ -108,7 +123,7 @@ SPRAT_INLINE void take_adjoint(const Team& team, Tile<T, Team> m, int size,
 template <class T, class Team>
 SPRAT_INLINE void load_hermitian(const Team& team, const Stored<RealOf<T>>& source,
                                  Tile<T, Team> m) {
-    load(team, source, m);
+    load(team, source.lower(), m);
     mirror_lower(team, m, source.rows());
 }
 
@@ -144,12 +159,21 @@ SPRAT_TEAM_STEP RealOf<T> largest_entry(const Team& team, Tile<T, Team> m, int r
 
 template <class T, class Team>
 SPRAT_TEAM_STEP bool is_finite(const Team& team, Tile<T, Team> m, int rows, int cols) {
-    return team.bits(0, cols, [=](const auto& at) {
-        auto zero = at.spread(RealOf<T>(0));
-        for_rows(0, padded(rows),
-                 [&](int row) { zero = add_real_product(at.load(m[row]), at.spread(T(0)), zero); });
-        return !(zero == at.spread(RealOf<T>(0)));
-    }) == 0;
+    if constexpr (Team::threads > Team::width) {
+        RealOf<T> zero = 0;
+        for_quads(team, rows, cols, [&](int row, int first) {
+            zero += math::sum_in_chains<true>(m[row].quad(first));
+        });
+        return !team.any_member(zero != 0);
+    } else {
+        return team.bits(0, cols, [=](const auto& at) {
+            auto zero = at.spread(RealOf<T>(0));
+            for_rows(0, padded(rows), [&](int row) {
+                zero = add_real_product(at.load(m[row]), at.spread(T(0)), zero);
+            });
+            return !(zero == at.spread(RealOf<T>(0)));
+        }) == 0;
+    }
 }
 
 template <class Real, class Team>
@@ -165,6 +189,15 @@ SPRAT_INLINE auto squared_column_norm(const At& at, Tile<T, Team> m, int rows) {
     for_rows(0, padded(rows),
              [&](int row) { sum = add_real_product(at.load(m[row]), at.load(m[row]), sum); });
     return sum;
+}
+
+/// The largest entry of a row outside the `used` columns. If those are all zero, it may be any.
+template <class Team, class Row>
+SPRAT_INLINE int find_pivot(const Team& team, int size, std::uint64_t used, Row row) {
+    return team.argmax(0, size, [&](const auto& at) {
+        const auto magnitude = rough_magnitude(row(at));
+        return select(at.is_among(used), decltype(magnitude)(0), magnitude);
+    });
 }
 
 /// Ends a routine with one result.

@@ -6,11 +6,12 @@
 #pragma once
 
 #include <sprat/cooperative/held.hpp>
-#include <sprat/math/log_determinant.hpp>
+#include <sprat/cooperative/inverse_bound.hpp>
 
 namespace sprat::cooperative {
 
-/// Takes tiles 0 and 1, vector 0 and both indices.
+/// Takes tiles 0 and 1, vector 0, both indices and the reals 3 and 4. On the CPU it takes tile 2
+/// too.
 template <class T, class Team>
 class GaussJordan {
 public:
@@ -23,42 +24,31 @@ public:
 
     /// Returns whether A is clearly regular and the steps were stable.
     SPRAT_INLINE bool eliminate(const Stored<Real>& a) {
-        const Team& team = work_.team;
-        const auto steps = columns();
-        const int size = size_;
         load(a);
-        squared_norm_ = team.sum(0, size, [&](const auto& at) { return squared_length(at); });
-        std::uint64_t used = 0;
-        m_.with_height(size, [&](int height) {
-            SPRAT_ROLLED
-            for (int k = 0; k < size; ++k) {
-                const int pivot = team.argmax(0, size, [&](const auto& at) {
-                    return select(at.is_among(used), at.spread(Real(0)),
-                                  rough_magnitude(m_.get(at, 0)));
-                });
-                used |= std::uint64_t{1} << pivot;
-                team.put(pivots()[k], pivot);
-                m_.copy_column(team, pivot, height, steps[k]);
-                // A CPU need not wait for the copy.
-                const T inverse = team.reciprocal(
-                    Team::threads == 1 ? work_.template tile<0>()[0][pivot] : steps[k].in_quad(0));
-                // The pivot's column is left as it is, which is the inverse's column times −pivot.
-                team.for_own_lanes(0, size, [&](const auto& at) {
-                    const auto own = m_.get(at, 0) * at.spread(inverse);
-                    shift(at, height, steps[k], select(at.is(pivot), at.spread(T(0)), own),
-                          select(at.is(pivot), at.spread(T(-1)), own));
-                });
-            }
-        });
-        constexpr Real safe = Limits<T>::square_safe;
-        if (used != ~std::uint64_t{0} >> (64 - size) ||
-            !(squared_norm_ < safe && squared_norm_ > 1 / safe))
-            return false;
-        team.for_each(size, [&](int k) {
-            step_of()[pivots()[k]] = k;
-            scales().set(pivots()[k], -team.reciprocal(steps[k][0]));
-        });
-        return is_accepted();
+        if (!take_steps<false>()) return false;
+        const Real weight = squared_norm_ * (1 / (max_condition * max_condition));
+        return work_.team.sum(0, m_.height(size_), [&](const auto& at) {
+            const auto inverse = squared_length(at) * squared_magnitude(at.load(scales()));
+            return multiply_add(select(at.is_before(size_), inverse, at.spread(Real(0))),
+                                at.spread(weight), growth<false>(at));
+        }) < 1;
+    }
+
+    /// The same for the determinant alone, in half the work. It rejects more.
+    SPRAT_INLINE bool eliminate_forward(const Stored<Real>& a) {
+        const Team& team = work_.team;
+        load(a);
+        if (!bound_may_suffice() || !take_steps<true>()) return false;
+        pad_to_quads(team, pivot_rows(), size_, size_);
+        const auto norms =
+            bound_inverses(work_, pivot_rows(), pivots(), size_, [&](const auto& at) {
+                return squared_magnitude(at.load(scales())) * at.spread(squared_norm_);
+            });
+        const Real grown = team.sum(0, size_, [&](const auto& at) { return growth<true>(at); });
+        const Real squared_growth = max(grown * Real(2 * size_), Real(1));
+        return grown < 1 && norms.of_lower < max_condition * max_condition &&
+               squared_growth * norms.of_lower * norms.of_upper <
+                   max_clear_condition<T> * max_clear_condition<T>;
     }
 
     SPRAT_INLINE void store_inverse(const Stored<Real>& target) {
@@ -88,9 +78,28 @@ public:
         load(b);
         team.for_own_lanes(0, b.cols(), [&](const auto& at) {
             m_.with_height(size_, [&](int height) {
+                const auto inverse = [&](int k) { return at.spread(-scales()[pivots()[k]]); };
+                int k = 0;
+                // A CPU is held up by its stores, so it takes two steps in each pass.
+                for (; Team::threads == 1 && k + 1 < size_; k += 2) {
+                    const auto first = m_.get(at, 0) * inverse(k);
+                    const auto after_first = [&](int row) {
+                        return multiply_add(at.spread(steps[k][row + 1]), -first,
+                                            m_.get(at, row + 1));
+                    };
+                    const auto second = after_first(0) * inverse(k + 1);
+                    const auto after_second = [&](int row, auto entry) {
+                        return multiply_add(at.spread(steps[k + 1][row + 1]), -second, entry);
+                    };
+                    m_.for_all_rows(height - 2, [&](int row) {
+                        m_.set(at, row, after_second(row, after_first(row + 1)));
+                    });
+                    m_.set(at, height - 2, after_second(height - 2, first));
+                    m_.set(at, height - 1, second);
+                }
                 SPRAT_ROLLED
-                for (int k = 0; k < size_; ++k) {
-                    const auto own = m_.get(at, 0) * at.spread(-scales()[pivots()[k]]);
+                for (; k < size_; ++k) {
+                    const auto own = m_.get(at, 0) * inverse(k);
                     shift(at, height, steps[k], own, own);
                 }
             });
@@ -107,16 +116,22 @@ public:
         return true;
     }
 
-    SPRAT_INLINE math::Determinant<T> determinant() const {
-        math::Determinant<T> product(parity<Real>({pivots()}, size_));
-        SPRAT_ROLLED
-        for (int k = 0; k < size_; ++k) product.multiply(columns()[k][0], 0);
-        return product;
-    }
+    // As for `Lu`.
+    SPRAT_INLINE Real parity() const { return parity_of<Real>({pivots()}, size_); }
+    SPRAT_INLINE T pivot(int k) const { return columns()[k][0]; }
+    SPRAT_INLINE static Real scaling(int /*k*/) { return 0; }
 
 private:
+    static constexpr Real singular_above = 0.01 / Limits<T>::epsilon;
+    static constexpr Real mixed_units_above = 1 << 26;
+    static constexpr Real max_condition =
+        singular_above < mixed_units_above ? singular_above : mixed_units_above;
+
     /// Row k is the pivot's column as step k found it.
     SPRAT_INLINE Tile<T, Team> columns() const { return work_.template tile<1>(); }
+    SPRAT_INLINE Tile<T, Team> pivot_rows() const {
+        return work_.template tile<Held<T, Team>::is_in_registers ? 0 : 2>();
+    }
     SPRAT_INLINE Line<T, Team> scales() const { return work_.vector(0); }
     SPRAT_INLINE int* pivots() const { return work_.indices(0); }
     SPRAT_INLINE int* step_of() const { return work_.indices(1); }
@@ -124,6 +139,61 @@ private:
     SPRAT_INLINE void load(const Stored<Real>& source) {
         work_.team.load(source, work_.template tile<0>(), {});
         m_.read(work_.team, size_, source.cols());
+    }
+
+    /// The bound on ‖U⁻¹‖ is near the exponential of a row's sum over its largest entry.
+    SPRAT_INLINE bool bound_may_suffice() const {
+        const auto entry = [&](const auto& at) { return rough_magnitude(m_.get(at, 0)); };
+        return sizeof(Real) > sizeof(float) ||
+               work_.team.sum(0, size_, entry) <
+                   (is_complex<T> ? 10 : 8) * work_.team.max(0, size_, entry);
+    }
+
+    /// Going forward only, it drops each row that has given its pivot. Returns whether every column
+    /// had one and A is far from both ends of the range.
+    template <bool IsForward>
+    SPRAT_INLINE bool take_steps() {
+        const Team& team = work_.team;
+        const auto steps = columns();
+        const int size = size_;
+        squared_norm_ = team.sum(0, size, [&](const auto& at) { return squared_length(at); });
+        std::uint64_t used = 0;
+        int k = 0;
+        const auto take_while_taller = [&](int height) {
+            const int end = IsForward ? size - height + m_.height_step : size;
+            SPRAT_ROLLED
+            for (; k < end; ++k) {
+                const int pivot =
+                    find_pivot(team, size, used, [&](const auto& at) { return m_.get(at, 0); });
+                used |= std::uint64_t{1} << pivot;
+                team.put(pivots()[k], pivot);
+                m_.copy_column(team, pivot, height, steps[k]);
+                // A CPU need not wait for the copy.
+                const T inverse = team.reciprocal(
+                    Team::threads == 1 ? work_.template tile<0>()[0][pivot] : steps[k].in_quad(0));
+                // The pivot's column is left as it is, which is the inverse's column times −pivot.
+                team.for_own_lanes(0, size, [&](const auto& at) {
+                    const auto own = m_.get(at, 0) * at.spread(inverse);
+                    const auto others = select(at.is(pivot), at.spread(T(0)), own);
+                    if constexpr (IsForward) at.overwrite(pivot_rows()[k], others);
+                    shift(at, height, steps[k], others,
+                          IsForward ? others : select(at.is(pivot), at.spread(T(-1)), own));
+                });
+            }
+        };
+        SPRAT_ROLLED
+        do {
+            m_.template with_height<IsForward>(size - k, take_while_taller);
+        } while (IsForward && k < size);
+        constexpr Real safe = Limits<T>::square_safe;
+        if (used != ~std::uint64_t{0} >> (64 - size) ||
+            !(squared_norm_ < safe && squared_norm_ > 1 / safe))
+            return false;
+        team.for_each(size, [&](int step) {
+            step_of()[pivots()[step]] = step;
+            scales().set(pivots()[step], -team.reciprocal(steps[step][0]));
+        });
+        return true;
     }
 
     template <class At>
@@ -156,30 +226,23 @@ private:
         });
     }
 
-    /// A step's column has L's entries first, and those of U⁻¹ last.
-    SPRAT_INLINE bool is_accepted() const {
-        constexpr Real singular_above = 0.01 / Limits<T>::epsilon;
-        constexpr Real mixed_units_above = 1 << 26;
-        constexpr Real limit =
-            singular_above < mixed_units_above ? singular_above : mixed_units_above;
+    /// A lane's share of what the factors may grow to. A step's column has L's entries first, and
+    /// those of U⁻¹ last.
+    template <bool IsForward, class At>
+    SPRAT_INLINE auto growth(const At& at) const {
         const auto size = static_cast<Real>(size_);
-        const Real lower_weight = Team::reciprocal(2 * size * squared_norm_);
-        const Real upper_weight = Team::reciprocal(2 * size * size);
-        const Real condition_weight = squared_norm_ * (1 / (limit * limit));
-        return work_.team.sum(0, m_.height(size_), [&](const auto& at) {
-            const auto zero = at.spread(Real(0));
-            auto growth = zero;
-            SPRAT_UNROLL_BY_FOUR
-            for (int k = 0; k < size_; ++k) {
-                growth = multiply_add(squared_magnitude(at.load(columns()[k])),
-                                      select(at.is_before(size_ - k), at.spread(lower_weight),
-                                             at.spread(upper_weight)),
-                                      growth);
-            }
-            const auto inverse = squared_length(at) * squared_magnitude(at.load(scales()));
-            return multiply_add(select(at.is_before(size_), inverse, zero),
-                                at.spread(condition_weight), growth);
-        }) < 1;
+        const auto lower_weight = at.spread(Team::reciprocal(2 * size * squared_norm_));
+        const auto upper_weight = at.spread(Team::reciprocal(2 * size * size));
+        auto sum = at.spread(Real(0));
+        SPRAT_UNROLL_BY_FOUR
+        for (int k = 0; k < size_; ++k) {
+            const auto is_lower = at.is_before(size_ - k);
+            const auto square = squared_magnitude(at.load(columns()[k]));
+            sum = IsForward
+                      ? select(is_lower, multiply_add(square, lower_weight, sum), sum)
+                      : multiply_add(square, select(is_lower, lower_weight, upper_weight), sum);
+        }
+        return sum;
     }
 
     const Workspace<T, Team>& work_;

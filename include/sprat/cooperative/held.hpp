@@ -16,6 +16,7 @@ template <class T, class Team>
 class InTile {
 public:
     static constexpr bool is_in_registers = false;
+    static constexpr int height_step = 1;
 
     SPRAT_INLINE explicit InTile(Tile<T, Team> tile) : tile_(tile) {}
 
@@ -57,7 +58,7 @@ public:
         for (int row = 0; row < size; ++row) visit(row);
     }
 
-    template <class Visit>
+    template <bool TakesAnySize = false, class Visit>
     SPRAT_INLINE static void with_height(int size, Visit visit) {
         visit(size);
     }
@@ -90,6 +91,7 @@ template <class T, class Team>
 class InRegisters {
 public:
     static constexpr bool is_in_registers = true;
+    static constexpr int height_step = Team::width > 32 ? 8 : 4;
 
     SPRAT_INLINE explicit InRegisters(Tile<T, Team> tile) : tile_(tile) {}
 
@@ -165,11 +167,13 @@ public:
         }
     }
 
-    /// Calls `visit(height(size))` with a constant, so that its loops need no branch.
-    template <int Rows = Team::width, class Visit>
+    /// Calls `visit(height(size))` with a constant, so that its loops need no branch. With
+    /// `TakesAnySize`, heights go down to a single step.
+    template <bool TakesAnySize = false, int Rows = Team::width, class Visit>
     SPRAT_INLINE static void with_height(int size, Visit visit) {
-        if constexpr (Rows > least_height) {
-            if (size <= Rows - height_step) return with_height<Rows - height_step>(size, visit);
+        if constexpr (Rows > (TakesAnySize ? height_step : least_height)) {
+            if (size <= Rows - height_step)
+                return with_height<TakesAnySize, Rows - height_step>(size, visit);
         }
         visit(Rows);
     }
@@ -198,8 +202,7 @@ public:
 
 private:
     static constexpr int width = Team::width;
-    static constexpr int group = width > 16 ? width / 4 : 4;
-    static constexpr int height_step = width > 32 ? 8 : 4;
+    static constexpr int group = padded(width / 4);
     static constexpr int least_height = width / 2 + height_step;
 
     Tile<T, Team> tile_;

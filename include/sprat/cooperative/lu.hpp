@@ -2,12 +2,12 @@
 // along the lanes. U has a unit diagonal and no larger entry.
 #pragma once
 
-#include <sprat/cooperative/product.hpp>
-#include <sprat/math/log_determinant.hpp>
+#include <sprat/cooperative/inverse_bound.hpp>
+#include <sprat/math/lu.hpp>
 
 namespace sprat::cooperative {
 
-/// Takes tiles 0 and 1, vector 0, both indices and the reals up to 3.
+/// Takes tiles 0 and 1, vector 0, both indices and the reals up to 4.
 template <class T, class Team>
 class Lu {
 public:
@@ -15,24 +15,28 @@ public:
 
     SPRAT_INLINE Lu(const Workspace<T, Team>& work, int size) : work_(work), size_(size) {}
 
-    /// Leaves (LU)⁻¹ in `columns()`, which is how it knows whether A is singular.
-    SPRAT_INLINE Status factor(const Stored<Real>& a) {
+    /// If it `wants_inverse`, leaves (LU)⁻¹ in `columns()`.
+    SPRAT_INLINE Status factor(const Stored<Real>& a, bool wants_inverse) {
         SPRAT_ROLLED
         for (int attempt = 0;; ++attempt) {
             load(work_.team, a, columns(), row_places_);
             const Real squared_norm = scale_columns();
             if (!(squared_norm < Limits<T>::infinity)) return Status::non_finite;
-            if (!eliminate()) return Status::singular;
-            if (weigh_rows() <= squared_norm * Real(size_ * size_)) break;
-            // Partial pivoting can double a row at every step. Such a row must go first instead.
-            if (attempt == max_attempts) return Status::not_converged;
+            const bool has_pivots = eliminate();
+            const bool has_grown = !(weigh_rows() <= squared_norm * Real(size_ * size_));
+            if (has_pivots && !has_grown) break;
+            if (!has_grown || attempt == max_attempts)
+                return has_pivots ? Status::not_converged : Status::singular;
+            // Partial pivoting can double a row at every step, until rounding leaves nothing of it.
+            // Such a row must go first instead.
             sort(work_.team, row_weights(), size_, size_, work_.reals(2), work_.indices(1),
                  work_.indices(0));
             row_places_ = {work_.indices(1)};
         }
+        if (!wants_inverse && is_clear(squared_condition_bound())) return Status::ok;
         set_identity();
         solve(size_);
-        return is_clearly_regular() || is_regular() ? Status::ok : Status::singular;
+        return is_clear(squared_condition()) || is_regular() ? Status::ok : Status::singular;
     }
 
     /// After `factor`: the right sides, and then the solution.
@@ -79,14 +83,12 @@ public:
         return Status::ok;
     }
 
-    SPRAT_INLINE math::Determinant<T> determinant() const {
-        math::Determinant<T> product(parity<Real>({work_.indices(0)}, size_) *
-                                     parity<Real>(row_places_, size_));
-        SPRAT_ROLLED
-        for (int k = 0; k < size_; ++k)
-            product.multiply(factors()[k][k], math::binary_exponent(column_scales()[k]));
-        return product;
+    // The determinant is the parity times each pivot over two to its scaling.
+    SPRAT_INLINE Real parity() const {
+        return parity_of<Real>({work_.indices(0)}, size_) * parity_of<Real>(row_places_, size_);
     }
+    SPRAT_INLINE T pivot(int k) const { return factors()[k][k]; }
+    SPRAT_INLINE Real scaling(int k) const { return math::binary_exponent(column_scales()[k]); }
 
 private:
     static constexpr int max_attempts = 8;
@@ -139,13 +141,15 @@ private:
         });
     }
 
-    /// Four rows at a time. Columns stay where they are, and one that has had its pivot is exactly
-    /// zero below it. Returns false at a pivot of zero.
+    /// Four rows at a time. Columns stay where they are, and the rows end as `bound_inverses` takes
+    /// them. Returns false if a pivot was zero.
     SPRAT_TEAM_STEP bool eliminate() const {
         const Team& team = work_.team;
         const auto m = columns();
         const auto f = factors();
         const int end = padded(size_);
+        std::uint64_t used = 0;
+        bool has_pivots = true;
         SPRAT_ROLLED
         for (int first = 0; first < end; first += 4) {
             // Padding takes its pivots from a column of zeros.
@@ -156,21 +160,28 @@ private:
             for (int j = 0; j < 4; ++j) {
                 if (first + j >= size_) break;
                 team.sync();
-                const int pivot = pivots[j] = team.argmax(
-                    0, end, [=](const auto& at) { return rough_magnitude(at.load(m[first + j])); });
+                int pivot = find_pivot(team, size_, used,
+                                       [=](const auto& at) { return at.load(m[first + j]); });
+                const bool is_zero = (used >> pivot & 1) != 0 ||
+                                     !(rough_magnitude(m[first + j][pivot]) >= Limits<T>::tiny);
+                if (__builtin_expect(is_zero, 0)) {
+                    has_pivots = false;
+                    for (pivot = 0; (used >> pivot & 1) != 0;) ++pivot;
+                }
+                pivots[j] = pivot;
+                used |= std::uint64_t{1} << pivot;
                 SPRAT_UNROLL_INNER
                 for (int i = j; i < 4; ++i) lower(i, j) = m[first + i][pivot];
-                if (!(rough_magnitude(lower(j, j)) >= Limits<T>::tiny)) return false;
-                inverses[j] = reciprocal_of_any(lower(j, j));
+                inverses[j] = is_zero ? T(0) : reciprocal_of_any(lower(j, j));
                 team.for_lanes(0, end, [&](const auto& at) {
                     auto rows = load_rows(at, m, first);
                     rows[j] =
-                        select(at.is(pivot), at.spread(T(1)), rows[j] * at.spread(inverses[j]));
-                    at.store(m[first + j], rows[j]);
+                        select(at.is(pivot), at.spread(T(0)), rows[j] * at.spread(inverses[j]));
+                    at.overwrite(m[first + j], rows[j]);
                     SPRAT_UNROLL_INNER
                     for (int i = j + 1; i < 4; ++i)
-                        at.store(m[first + i],
-                                 multiply_add(at.spread(lower(i, j)), -rows[j], rows[i]));
+                        at.overwrite(m[first + i],
+                                     multiply_add(at.spread(lower(i, j)), -rows[j], rows[i]));
                 });
             }
             gather_columns(first, pivots);
@@ -195,10 +206,10 @@ private:
                 }
             });
         }
-        return true;
+        return has_pivots;
     }
 
-    /// Four columns of the factors. L comes from the same operations that then clear these columns.
+    /// Four columns of the factors. L comes from the operations that these columns then undergo.
     SPRAT_INLINE void gather_columns(int first, const Quad<int>& pivots) const {
         const auto m = columns();
         const auto f = factors();
@@ -237,14 +248,16 @@ private:
         work_.team.for_each(size_, [=, places = row_places_](int i) {
             const int row = places[i];
             Quad<Real> sums = zeros<Real, 4, 1>();
-            SPRAT_ROLLED
-            for (int first = 0; first <= row; first += 4) {
+            const auto add = [&](int first, int count) {
                 SPRAT_UNROLL_INNER
                 for (int j = 0; j < 4; ++j) {
-                    const T entry = select(first + j <= row, f[row].quad(first)[j], T(0));
+                    const T entry = select(j < count, f[row].quad(first)[j], T(0));
                     sums[j] = add_real_product(entry, entry, sums[j]);
                 }
-            }
+            };
+            SPRAT_ROLLED
+            for (int first = 0; first + 4 <= row; first += 4) add(first, 4);
+            add(row & ~3, row % 4 + 1);
             weights.set(i, -((sums[0] + sums[1]) + (sums[2] + sums[3])));
         });
         return -work_.team.sum(0, size_, [=](const auto& at) { return at.load(weights); });
@@ -262,14 +275,31 @@ private:
     }
 
     /// Rounding changes row i by about ε‖Lᵢ‖, and column i of the inverse magnifies that.
-    SPRAT_TEAM_STEP bool is_clearly_regular() const {
+    SPRAT_TEAM_STEP Real squared_condition() const {
         const auto x = columns();
         const auto weights = row_weights();
-        const Real squared_condition = work_.team.sum(0, size_, [=, size = size_](const auto& at) {
+        return work_.team.sum(0, size_, [=, size = size_](const auto& at) {
             return squared_column_norm(at, x, size) *
                    max(-at.load(weights), at.spread(Limits<T>::tiny));
         });
-        constexpr Real limit = 0.1 / Limits<T>::epsilon;
+    }
+
+    /// At least as much, before the inverse is there.
+    SPRAT_INLINE Real squared_condition_bound() const {
+        const auto weights = work_.reals(2);
+        const int* const pivots = work_.indices(0);
+        work_.team.for_each(size_, [&](int i) {
+            const int row = row_places_[i];
+            weights.set(pivots[row], max(-row_weights()[i], Limits<T>::tiny) *
+                                         squared_magnitude(inverse_pivots()[row]));
+        });
+        const auto norms = bound_inverses(work_, columns(), pivots, size_,
+                                          [=](const auto& at) { return at.load(weights); });
+        return norms.of_lower * norms.of_upper;
+    }
+
+    SPRAT_INLINE bool is_clear(Real squared_condition) const {
+        constexpr Real limit = max_clear_condition<T>;
         return squared_condition * Real(size_) < limit * limit;
     }
 

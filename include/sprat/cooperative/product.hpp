@@ -56,49 +56,27 @@ struct Shape {
     int cols;
 };
 
-/// For wide teams of threads, which are held up by reads of shared memory: each thread computes
-/// four rows of four columns. Neighbours share the columns, and next neighbours the rows.
-template <As Form, class T, class Team, class Source, class Take>
-SPRAT_INLINE void multiply_in_blocks(const Team& team, Shape shape, Tile<T, Team> c, Source x,
-                                     Take take) {
-    constexpr int across = Team::width / 4;
-    team.for_each((shape.rows + 7) / 8 * 2 * across, [=](unsigned index) {
-        const int row = index / 2 / across * 8 + index % 2 * 4;
-        const auto at = [=](int j) { return Team::lane(index / 2 % across + j * across); };
-        if (row >= shape.rows) return;
-        Matrix<T, 4> sums = zeros<T, 4>();
-        SPRAT_ROLLED
-        for (int first = 0; first < shape.inner; first += 4) {
-            const Matrix<T, 4> block = block_at<Form>(c, row, first);
-            SPRAT_UNROLL_INNER
-            for (int n = 0; n < 16; ++n) {
-                const T factor = x(at(n % 4), first + n / 4);
-                SPRAT_UNROLL_INNER
-                for (int i = 0; i < 4; ++i)
-                    sums(i, n % 4) = multiply_add(block(i, n / 4), factor, sums(i, n % 4));
-            }
-        }
-        SPRAT_UNROLL_INNER
-        for (int j = 0; j < 4; ++j) {
-            if (!at(j).is_before(padded(shape.cols))) break;
-            SPRAT_UNROLL_INNER
-            for (int i = 0; i < 4; ++i) take(at(j), row + i, sums(i, j));
-        }
-    });
-}
+template <class T>
+struct FromZero {
+    template <class At>
+    SPRAT_INLINE auto operator()(const At& at, int /*row*/) const {
+        return at.spread(T(0));
+    }
+};
 
-/// The product of C and the matrix that `x(at, row)` gives, handed to `take(at, row, entry)`.
-template <As Form, class T, class Team, class Source, class Take>
+/// The product of C and the matrix that `x(at, row)` gives, added to `start(at, row)` and handed to
+/// `take(at, row, entry)`.
+template <As Form, class T, class Team, class Source, class Take, class Start = FromZero<T>>
 SPRAT_TEAM_STEP void multiply_with(const Team& team, Shape shape, Tile<T, Team> c, Source x,
-                                   Take take) {
+                                   Take take, Start start = {}) {
     if constexpr (Team::threads >= 32) {
-        multiply_in_blocks<Form>(team, shape, c, x, take);
+        Team::template Product<T>::template run<Form>(team, shape, c, x, take, start);
     } else {
         team.for_many_lanes(0, padded(shape.cols), [=](const auto& at) {
             SPRAT_ROLLED
             for (int row = 0; row < shape.rows; row += 4) {
-                const auto zero = at.spread(T(0));
-                Quad<decltype(at.spread(T()))> sums{zero, zero, zero, zero};
+                Quad<decltype(at.spread(T()))> sums{start(at, row), start(at, row + 1),
+                                                    start(at, row + 2), start(at, row + 3)};
                 accumulate<Form>(at, c, row, 0, shape.inner, [&](int k) { return x(at, k); }, sums);
                 SPRAT_UNROLL_INNER
                 for (int i = 0; i < 4; ++i) take(at, row + i, sums[i]);
@@ -107,16 +85,14 @@ SPRAT_TEAM_STEP void multiply_with(const Team& team, Shape shape, Tile<T, Team> 
     }
 }
 
-/// Y = CX, or Y += CX.
-template <As Form, class T, class Team>
+/// Y = CX, or Y += CX. If the team `holds_products` and they are real, Y may be C or X.
+template <As Form, bool Adds = false, class T, class Team>
 SPRAT_INLINE void multiply(const Team& team, Shape shape, Tile<T, Team> c, Tile<T, Team> x,
-                           Tile<T, Team> y, bool adds = false) {
+                           Tile<T, Team> y) {
     multiply_with<Form>(
         team, shape, c, [=](const auto& at, int k) { return at.load(x[k]); },
-        [=](const auto& at, int row, auto entry) {
-            if (adds) entry = entry + at.load(y[row]);
-            at.store(y[row], entry);
-        });
+        [=](const auto& at, int row, auto entry) { at.store(y[row], entry); },
+        [=](const auto& at, int row) { return Adds ? at.load(y[row]) : at.spread(T(0)); });
 }
 
 /// Y = Cᴴ·diag(weights)·X. The weights are zero in the padding.

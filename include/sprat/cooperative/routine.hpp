@@ -9,10 +9,16 @@ namespace sprat::cooperative {
 enum class Family : std::uint8_t { lu, product, cholesky, eigh, eigh_map, svd, kalman };
 
 constexpr bool iterates(Family family) { return family >= Family::eigh && family <= Family::svd; }
+constexpr bool is_mostly_products(Family family) {
+    return family == Family::product || family == Family::kalman;
+}
 
 inline constexpr int max_vectors = 7;
 /// In its `Workspace`.
-constexpr int vectors_of(Family family) { return iterates(family) ? max_vectors : 1; }
+template <Family Kind>
+inline constexpr int vectors_of = iterates(Kind)            ? max_vectors
+                                  : Kind == Family::product ? 0
+                                                            : 1;
 
 enum class Routine : std::uint8_t {
     invert,

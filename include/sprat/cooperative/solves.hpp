@@ -8,6 +8,7 @@
 #include <sprat/cooperative/gauss_jordan.hpp>
 #include <sprat/cooperative/lu.hpp>
 #include <sprat/cooperative/routine.hpp>
+#include <sprat/math/log_determinant.hpp>
 
 namespace sprat::cooperative {
 
@@ -19,10 +20,34 @@ SPRAT_INLINE Status with_input(const Team& team, Status status, const Stored<Rea
     return is_finite(team, m, b.rows(), b.cols()) ? status : Status::non_finite;
 }
 
-template <class Team, class Factors, class Operands>
-SPRAT_INLINE void store_determinant(const Team& team, const Factors& factors, Operands operand) {
-    team.once([&] {
-        const auto determinant = factors.determinant();
+/// Takes vector 0 and reals 1. Each member brings a pivot near one, so that their product
+/// stays in range.
+template <class T, class Team, class Factors, class Operands>
+SPRAT_INLINE void store_determinant(const Workspace<T, Team>& work, const Factors& factors,
+                                    Operands operand) {
+    using Real = RealOf<T>;
+    const int size = operand(0).rows();
+    const auto fractions = work.vector(0);
+    const auto exponents = work.reals(1);
+    const Real parity = factors.parity();
+    work.team.for_each(padded(size), [&](int k) {
+        const T pivot = k < size ? factors.pivot(k) : T(1);
+        const Real scale = normalizer(rough_magnitude(pivot));
+        fractions.set(k, pivot * scale);
+        exponents.set(k, math::binary_exponent(scale) + (k < size ? factors.scaling(k) : 0));
+    });
+    work.team.once([&] {
+        Quad<T> products = filled<T, 4, 1>(T(1));
+        Quad<Real> sums = zeros<Real, 4, 1>();
+        SPRAT_ROLLED
+        for (int first = 0; first < size; first += 4) {
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < 4; ++i) products[i] = products[i] * fractions.quad(first)[i];
+            sums = sums + exponents.quad(first);
+        }
+        math::Determinant<T> determinant(parity);
+        determinant.multiply((products[0] * products[1]) * (products[2] * products[3]),
+                             (sums[0] + sums[1]) + (sums[2] + sums[3]));
         operand(1).set(0, 0, determinant.sign());
         operand(2).set(0, 0, determinant.log_abs());
     });
@@ -32,20 +57,28 @@ SPRAT_INLINE void store_determinant(const Team& team, const Factors& factors, Op
 template <class T, class Team, class Operands>
 SPRAT_TEAM_STEP bool attempt_lu(const Workspace<T, Team>& work, Routine routine, Operands operand) {
     GaussJordan<T, Team> steps(work, operand(0).rows());
-    if (!steps.eliminate(operand(0))) return false;
+    bool is_done = false;
+    if constexpr (Team::width * sizeof(T) > 96 && Team::width > 16) {
+        is_done = routine == Routine::log_determinant && operand(0).rows() > 16 &&
+                  steps.eliminate_forward(operand(0));
+    }
+    if (!is_done && !steps.eliminate(operand(0))) return false;
     if (routine == Routine::invert_multiply) return steps.solve(operand(1), operand(2));
     if (routine == Routine::invert) steps.store_inverse(operand(1));
-    if (routine == Routine::log_determinant) store_determinant(work.team, steps, operand);
+    if (routine == Routine::log_determinant) store_determinant(work, steps, operand);
     return true;
 }
 
 /// Gauss-Jordan stores every entry at every step. As a matrix outgrows a CPU's first-level cache,
 /// the blocks of `Lu` become quicker, though later for complex entries, which take more arithmetic.
+/// For a solve, `Lu` can usually do without the inverse.
 template <class T, class Team>
 SPRAT_INLINE bool prefers_blocks(Routine routine, int size) {
     constexpr int weight = sizeof(T) / (is_complex<T> ? 4 : 1);
     return Team::threads == 1 &&
-           size * size * weight > (routine == Routine::invert_multiply ? 8000 : 11500);
+           (routine == Routine::invert_multiply
+                ? size > 32
+                : size * size * weight > (routine == Routine::invert ? 9000 : 11500));
 }
 
 template <class T, class Team, class Operands>
@@ -58,7 +91,7 @@ SPRAT_INLINE Status run_lu(const Workspace<T, Team>& work, Routine routine, Oper
     const Team& team = work.team;
     const int size = operand(0).rows();
     Lu<T, Team> lu(work, size);
-    const Status status = lu.factor(operand(0));
+    const Status status = lu.factor(operand(0), routine == Routine::invert);
     if (routine == Routine::invert_multiply) {
         const auto b = operand(1);
         const auto undo = work.reals(3);
@@ -75,23 +108,8 @@ SPRAT_INLINE Status run_lu(const Workspace<T, Team>& work, Routine routine, Oper
         return lu.store_solution(
             operand(1), [](const auto&, auto entry, auto factor) { return entry * factor; });
     }
-    store_determinant(team, lu, operand);
+    store_determinant(work, lu, operand);
     return Status::ok;
-}
-
-/// For teams of threads. With no tile for the result, more of them fit in shared memory. Returns
-/// whether it is finite.
-template <class T, class Team>
-SPRAT_INLINE bool multiply_into(const Team& team, Shape shape, Tile<T, Team> a, Tile<T, Team> b,
-                                const Stored<RealOf<T>>& x) {
-    RealOf<T> zero = 0;
-    multiply_with<As::is>(
-        team, shape, a, [=](const auto& at, int k) { return at.load(b[k]); },
-        [&](const auto& at, int row, T entry) {
-            zero = add_real_product(entry, T(0), zero);
-            if (row < shape.rows && at.is_before(shape.cols)) x.set(row, at.index, entry);
-        });
-    return !team.any_member(zero != 0);
 }
 
 /// A product that is finite has finite factors, so they are checked only if it is not.
@@ -112,9 +130,7 @@ SPRAT_INLINE Status run_product(const Workspace<T, Team>& work, Operands operand
         team.start_load(operand(0), a);
         load(team, operand(1), b);
         pad_to_quads(team, a, shape.rows, shape.inner);
-        // The same call twice, so that the usual one has no branch at each entry.
-        if (x.entries.packing == Packing::none ? multiply_into(team, shape, a, b, x.unpacked())
-                                               : multiply_into(team, shape, a, b, x))
+        if (Team::template StoredProduct<T>::run(team, shape, a, b, operand(1), x))
             return Status::ok;
     }
     return is_finite(team, a, shape.rows, shape.inner) &&

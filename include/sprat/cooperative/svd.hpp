@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sprat/cooperative/householder.hpp>
+#include <sprat/cooperative/sturm.hpp>
 #include <sprat/cooperative/sweeps.hpp>
 #include <sprat/math/one_sided_jacobi.hpp>
 
@@ -34,9 +35,14 @@ public:
         orientation_ = reduce(wanted != Vectors::none);
         const int long_vectors = wanted == Vectors::full ? length_ : rank_;
         if (wanted != Vectors::none) multiply_both_sides(long_vectors);
-        if (!iterate(wanted != Vectors::none)) return Status::not_converged;
-
         const auto d = values();
+        const auto e = couplings();
+        const Real largest = team.max(
+            0, rank_, [=](const auto& at) { return max(abs(at.load(d)), abs(at.load(e))); });
+        if (!(wanted == Vectors::none && bisect_singular_values(work_, d, e, rank_, largest)) &&
+            !iterate(wanted != Vectors::none, largest * Limits<T>::epsilon))
+            return Status::not_converged;
+
         const auto signs = work_.reals(1);
         const auto keys = work_.reals(2);
         const std::uint64_t negative =
@@ -79,6 +85,8 @@ public:
 private:
     /// Keeps a bulge of ε³ clear of underflow when it is squared.
     static constexpr Real sweep_scale = 0x1p34;
+    /// A CPU rotates the vectors while it waits for the next root.
+    static constexpr bool rotates_at_once = Team::threads == 1;
 
     SPRAT_INLINE Tile<T, Team> factor(bool is_longer) const {
         return is_longer ? work_.template tile<0>() : work_.template tile<1>();
@@ -146,7 +154,7 @@ private:
         }
     }
 
-    SPRAT_TEAM_STEP bool iterate(bool wants_vectors) const {
+    SPRAT_TEAM_STEP bool iterate(bool wants_vectors, Real negligible) const {
         using Rows = Held<T, Team, 2>;
         const Team& team = work_.team;
         const auto d = values();
@@ -155,9 +163,6 @@ private:
         Rows shorter(factor(false));
         longer.read(team, padded(rank_), length_);
         shorter.read(team, wants_vectors ? rank_ : 0, rank_);
-        const Real largest = team.max(
-            0, rank_, [=](const auto& at) { return max(abs(at.load(d)), abs(at.load(e))); });
-        const Real negligible = largest * Limits<T>::epsilon;
         const auto is_coupled = [=](const auto& at) {
             return abs(at.load(e)) > at.spread(negligible);
         };
@@ -176,9 +181,9 @@ private:
                 for (int i = 2; i < 6 && Rows::is_in_registers; ++i)
                     at.store(work_.reals(i), at.spread(Real(i % 2 == 0 ? 1 : 0)));
             });
-            team.once([&] { chase_bulge(run); });
+            team.once([&] { chase_bulge(run, wants_vectors); });
             coupled = run.others(coupled) | team.bits(run.first, run.last, is_coupled);
-            if (!wants_vectors) continue;
+            if (!wants_vectors || rotates_at_once) continue;
             team.for_own_lanes(0, rank_, [&](const auto& at) {
                 shorter.rotate(at, run.first, run.last, work_.reals(2), work_.reals(3));
             });
@@ -209,7 +214,23 @@ private:
         }
     };
 
-    SPRAT_INLINE void chase_bulge(Run run) const {
+    SPRAT_INLINE void pass_on(Turn turn, int k, bool is_longer) const {
+        if constexpr (rotates_at_once) {
+            const auto m = factor(is_longer);
+            work_.team.for_lanes(0, is_longer ? length_ : rank_, [=](const auto& at) {
+                auto upper = at.load(m[k]);
+                auto lower = at.load(m[k + 1]);
+                rotate_pair(at.spread(turn.cosine), at.spread(turn.sine), upper, lower);
+                at.overwrite(m[k], upper);
+                at.overwrite(m[k + 1], lower);
+            });
+        } else {
+            work_.reals(is_longer ? 4 : 2).set(k, turn.cosine);
+            work_.reals(is_longer ? 5 : 3).set(k, turn.sine);
+        }
+    }
+
+    SPRAT_INLINE void chase_bulge(Run run, bool wants_vectors) const {
         const auto d = values();
         const auto e = couplings();
         // The shift is an eigenvalue of the end of BᵀB. Its fourth powers need smaller units.
@@ -242,10 +263,9 @@ private:
             bulge = left.sine * next_coupling;
             coupling = left.cosine * next_coupling;
 
-            work_.reals(2).set(k, right.cosine);
-            work_.reals(3).set(k, right.sine);
-            work_.reals(4).set(k, left.cosine);
-            work_.reals(5).set(k, left.sine);
+            if (!wants_vectors) continue;
+            pass_on(right, k, false);
+            pass_on(left, k, true);
         }
         e.set(last - 1, head);
         d.set(last, diagonal);

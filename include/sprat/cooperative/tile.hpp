@@ -10,6 +10,7 @@
 //   for_each(count, f)         f(index), for scalar work
 //   once(f)                    f()
 //   load, store                between a `Tile` and the user's memory
+//   start_load                 a load that `end_loads` or the next `load` ends
 //
 // `for_own_lanes`, `put` and `argmax` have no barrier; `sync` is one, and must part two `argmax`.
 // `sum_own_pairs` makes two sums, as the parts of a `Complex`, and has a barrier only at its end.
@@ -89,9 +90,10 @@ struct Line {
         for (int i = 0; i < 4; ++i) aligned(first).set(i, values[i]);
     }
 
-private:
+    /// As `from`, for an offset that is a multiple of `Bytes`.
+    template <int Bytes = 16>
     SPRAT_INLINE Line aligned(int first) const {
-        return {static_cast<Real*>(__builtin_assume_aligned(data + first, 16))};
+        return {static_cast<Real*>(__builtin_assume_aligned(data + first, Bytes))};
     }
 };
 
@@ -112,6 +114,8 @@ struct Stored {
     bool is_complex;
     /// Whether it is seen as its adjoint.
     bool is_adjoint = false;
+    /// Whether a load may leave out the entries above the diagonal.
+    bool is_lower = false;
 
     SPRAT_INLINE int rows() const { return is_adjoint ? entries.cols : entries.rows; }
     SPRAT_INLINE int cols() const { return is_adjoint ? entries.rows : entries.cols; }
@@ -119,11 +123,7 @@ struct Stored {
         return {data, entries, is_complex, is_adjoint != turns};
     }
 
-    SPRAT_INLINE Stored unpacked() const {
-        Stored result = *this;
-        result.entries.packing = Packing::none;
-        return result;
-    }
+    SPRAT_INLINE Stored lower() const { return {data, entries, is_complex, is_adjoint, true}; }
 
     template <class T>
     SPRAT_INLINE T get(int row, int col) const {
@@ -162,10 +162,10 @@ struct RowMap {
 
 /// +1 or −1.
 template <class Real>
-SPRAT_INLINE Real parity(RowMap permutation, int size) {
+SPRAT_INLINE Real parity_of(RowMap permutation, int size) {
     std::uint64_t seen = 0;
     std::uint64_t inversions = 0;
-    SPRAT_ROLLED
+    SPRAT_UNROLL_BY_FOUR
     for (int k = 0; k < size; ++k) {
         inversions ^= seen >> permutation[k];
         seen |= std::uint64_t{1} << permutation[k];

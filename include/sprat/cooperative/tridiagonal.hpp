@@ -2,11 +2,9 @@
 #pragma once
 
 #include <sprat/cooperative/householder.hpp>
+#include <sprat/cooperative/sturm.hpp>
 
 namespace sprat::cooperative {
-
-/// Entries from ε times this up to eight times this can be multiplied eight at a time.
-inline constexpr int tridiagonal_scale = 1 << 10;
 
 /// Coupling i joins the rows i and i + 1.
 template <class Real, class Team>

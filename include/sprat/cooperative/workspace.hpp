@@ -5,7 +5,8 @@
 
 namespace sprat::cooperative {
 
-/// A team, and its memory for one item: a few vectors, then some tiles.
+/// A team, and its memory for one item: a few vectors, then some tiles. With no vectors, it has
+/// no reals or indices either.
 template <class T, class Team>
 class Workspace {
     using Real = RealOf<T>;
@@ -17,6 +18,11 @@ class Workspace {
     static constexpr int first_index = first_real + 7 * real_pitch;
     static constexpr int first_tile = first_index + 2 * Team::width * sizeof(int) / sizeof(Real);
 
+    SPRAT_INLINE static constexpr int scalars_before_tiles(int vectors) {
+        // The gap puts the teams of a warp in different banks.
+        return vectors == 0 ? Team::width : vectors * Line<T, Team>::scalars + first_tile;
+    }
+
 public:
     /// How many tiles are always in the first piece of memory.
     static constexpr int sure_tiles =
@@ -25,8 +31,7 @@ public:
 
     /// For matrices of up to `size` rows and columns.
     SPRAT_INLINE static constexpr int bytes(int size, int tiles, int vectors = max_vectors) {
-        return (vectors * Line<T, Team>::scalars + first_tile +
-                tiles * padded(size) * Tile<T, Team>::pitch) *
+        return (scalars_before_tiles(vectors) + tiles * padded(size) * Tile<T, Team>::pitch) *
                sizeof(Real);
     }
 
@@ -36,6 +41,7 @@ public:
         : team(members),
           vectors_(static_cast<Real*>(memory)),
           memory_(vectors_ + vectors * Line<T, Team>::scalars),
+          near_(vectors_ + scalars_before_tiles(vectors)),
           far_(static_cast<Real*>(far)),
           tile_scalars_(padded(size) * Tile<T, Team>::pitch),
           near_tiles_(near_tiles) {}
@@ -54,8 +60,7 @@ public:
 
     template <int Index>
     SPRAT_INLINE Tile<T, Team> tile() const {
-        if (Index < sure_tiles || Index < near_tiles_)
-            return {memory_ + first_tile + Index * tile_scalars_};
+        if (Index < sure_tiles || Index < near_tiles_) return {near_ + Index * tile_scalars_};
         return {far_ + (Index - near_tiles_) * tile_scalars_};
     }
 
@@ -64,6 +69,7 @@ public:
 private:
     Real* vectors_;
     Real* memory_;
+    Real* near_;
     Real* far_;
     int tile_scalars_;
     int near_tiles_;

@@ -90,6 +90,10 @@ private:
     /// them well above ε. With a unit diagonal, trace(A⁻¹) = ‖L⁻¹‖² shows it. A pivot that is not
     /// positive makes it NaN or infinite.
     SPRAT_INLINE MaskOf<T> is_clear_of_rounding() const {
+        if constexpr (is_spilled<T, N * N> && N > 6) {
+            const MaskOf<T> is_clear = inverse_trace_bound() < Real(max_inverse_trace<T> / 2);
+            if (all(is_clear)) return is_clear;
+        }
         Real trace(0);
         SPRAT_UNROLL
         for (int j = 0; j < N; ++j) {
@@ -106,10 +110,35 @@ private:
         return trace < Real(max_inverse_trace<T>);
     }
 
+    /// From the inverse of L's comparison matrix, which is nowhere smaller than |L⁻¹|.
+    SPRAT_INLINE Real inverse_trace_bound() const {
+        Vector<Real, N> row_sums;
+        SPRAT_UNROLL
+        for (int i = 0; i < N; ++i) {
+            Real sum(1);
+            SPRAT_UNROLL
+            for (int k = 0; k < i; ++k)
+                sum = multiply_add(rough_magnitude(factor_(i, k)), row_sums[k], sum);
+            row_sums[i] = sum * inverse_diagonal_[i];
+        }
+        return squared_norm(row_sums);
+    }
+
     Matrix<T, N> factor_;
     Vector<Real, N> inverse_diagonal_;
     MaskOf<T> is_definite_;
 };
+
+/// Sets `l` even where it fails.
+template <class T, int N>
+SPRAT_INLINE Verdict<RealOf<T>> factor_into(const Matrix<T, N>& a, Matrix<T, N>& l) {
+    Verdict<RealOf<T>> verdict;
+    verdict.require(is_lower_finite(a), Status::non_finite);
+    const Cholesky<T, N> factored(a);
+    verdict.require(factored.is_definite(), Status::not_positive_definite);
+    l = factored.factor();
+    return verdict;
+}
 
 }  // namespace math
 
@@ -124,11 +153,9 @@ struct CholeskyFactor {
 template <class T, int N, int Cols>
 SPRAT_INLINE CholeskyFactor<T, N> cholesky(const Matrix<T, N, Cols>& a) {
     static_assert(Cols == N, "cholesky(A) needs a square A");
-    Verdict<math::RealOf<T>> verdict;
-    verdict.require(math::is_lower_finite(a), Status::non_finite);
-    const math::Cholesky<T, N> factored(a);
-    verdict.require(factored.is_definite(), Status::not_positive_definite);
-    return {verdict.or_nan(factored.factor()), verdict.status()};
+    Matrix<T, N> l;
+    const auto verdict = math::factor_into(a, l);
+    return {verdict.or_nan(l), verdict.status()};
 }
 
 /// L⁻¹B, where the covariance is LLᴴ, so that Xᴴ·X = Bᴴ·covariance⁻¹·B. Fails with `non_finite`,

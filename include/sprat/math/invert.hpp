@@ -25,8 +25,8 @@ SPRAT_INLINE Solution<T, N> invert_carefully(const Matrix<T, N>& a) {
     const Equilibrated<T, N> balanced = equilibrate(a);
     const Lu<T, N> lu(balanced.matrix);
     verdict.require(is_regular(lu), Status::singular);
-    return conclude(verdict,
-                    scaled_columns(scaled_rows(lu.inverse(), balanced.columns), balanced.rows));
+    const Matrix<T, N> x = refined(balanced.matrix, lu, identity<T, N>(), lu.inverse());
+    return conclude(verdict, scaled_columns(scaled_rows(x, balanced.columns), balanced.rows));
 }
 
 }  // namespace math
@@ -35,7 +35,7 @@ SPRAT_INLINE Solution<T, N> invert_carefully(const Matrix<T, N>& a) {
 template <class T, int N, int Cols>
 SPRAT_INLINE Solution<T, N> invert(const Matrix<T, N, Cols>& a) {
     static_assert(Cols == N, "invert(A) needs a square A");
-    if constexpr (math::has_quick_lu<T, N>) {
+    if constexpr (math::has_quick_lu<N>) {
         using math::all;
         Matrix<T, N> quick;
         const auto accepted = math::invert_quickly(a, quick);

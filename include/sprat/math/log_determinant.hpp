@@ -87,7 +87,7 @@ SPRAT_INLINE LogDeterminant<T> log_determinant_carefully(const Matrix<T, N>& a) 
 template <class T, int N, int Cols>
 SPRAT_INLINE LogDeterminant<T> log_determinant(const Matrix<T, N, Cols>& a) {
     static_assert(Cols == N, "log_determinant(A) needs a square A");
-    if constexpr (math::has_quick_lu<T, N>) {
+    if constexpr (math::has_quick_lu<N>) {
         using math::all, math::select;
         LogDeterminant<T> quick;
         const auto accepted = math::log_determinant_quickly(a, quick);

@@ -5,6 +5,9 @@
 
 namespace sprat::math {
 
+/// Up to this size, the factors cannot grow enough to make a solution unstable.
+constexpr int max_size_without_growth = 5;
+
 template <class T, int N>
 class Lu {
 public:
@@ -77,6 +80,41 @@ public:
         return squared_norm(row_sums);
     }
 
+    /// Each row of U can be twice the one above, so only its last corner can be far larger than
+    /// the same column of A.
+    SPRAT_INLINE MaskOf<T> has_grown(const Matrix<T, N>& a) const {
+        MaskOf<T> result(false);
+        SPRAT_UNROLL
+        for (int j = max_size_without_growth; j < N; ++j) {
+            Real before(0);
+            Real after(0);
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < N; ++i) before = max(before, rough_magnitude(a(i, j)));
+            SPRAT_UNROLL
+            for (int i = max_size_without_growth - 1; i <= j; ++i)
+                after = max(after, rough_magnitude(factors_(i, j)));
+            result = result || after > before * Real(12);
+        }
+        return result;
+    }
+
+    /// A cheap upper bound on ‖L⁻¹‖∞.
+    SPRAT_INLINE Real lower_inverse_bound() const {
+        Vector<Real, N> row_sums;
+        Real largest(1);
+        SPRAT_UNROLL
+        for (int i = 0; i < N; ++i) {
+            Real sum(1);
+            SPRAT_UNROLL
+            for (int j = 0; j < i; ++j) {
+                sum = multiply_add(rough_magnitude(factors_(i, j)), row_sums[j], sum);
+            }
+            row_sums[i] = sum;
+            largest = max(largest, sum);
+        }
+        return largest;
+    }
+
     /// Σ(|L||U|)ᵢⱼ·|(LU)⁻¹|ⱼᵢ: how much rounding in the factors can change the determinant, in
     /// units of ε·det. Scaling rows or columns does not change it.
     SPRAT_STEP Real determinant_sensitivity() const {
@@ -142,16 +180,32 @@ private:
     Matrix<MaskOf<T>, N> swapped_;  // (i, k): whether step k exchanged rows k and i.
 };
 
-/// Whether the factors of `a` show it to be far from singular, and well enough scaled that
-/// pivoting on its raw entries was safe. False if `a` is not finite.
+/// Whether the factors of `a` show it to be far from singular, and that pivoting on its raw entries
+/// was safe. False if `a` is not finite.
 template <class T, int N>
 SPRAT_INLINE MaskOf<T> is_clearly_regular(const Matrix<T, N>& a, const Lu<T, N>& lu) {
-    // A singular matrix has ‖U⁻¹‖·‖L⁻¹‖·‖rounding in LU‖ ≥ 1, and ‖L⁻¹‖∞ ≤ 2ᴺ⁻¹.
+    // A singular matrix has ‖U⁻¹‖·‖L⁻¹‖·‖rounding in LU‖ ≥ 1, and ‖L⁻¹‖∞ ≤ 2ᴺ⁻¹. Past these sizes,
+    // so crude a bound would reject most matrices.
+    constexpr bool is_small = N <= (is_complex<T> ? 4 : 8);
     constexpr ScalarOf<T> singular_above =
-        1 / (Limits<T>::epsilon * (is_complex<T> ? 16 : 4) * N * (1 << N));
+        1 / (Limits<T>::epsilon * (is_complex<T> ? 16 : 4) * N * (is_small ? 1 << N : 2));
     constexpr ScalarOf<T> mixed_units_above = 1 << 26;
     constexpr auto limit = singular_above < mixed_units_above ? singular_above : mixed_units_above;
-    return lu.squared_inverse_bound() * squared_norm(a) < RealOf<T>(limit * limit);
+    RealOf<T> squared_condition = lu.squared_inverse_bound() * squared_norm(a);
+    if constexpr (!is_small)
+        squared_condition = squared_condition * squared_magnitude(lu.lower_inverse_bound());
+    return squared_condition < RealOf<T>(limit * limit) && !lu.has_grown(a);
+}
+
+/// `x`, the solution of AX = B by these factors, corrected by its residual where they have grown.
+template <class T, int N, int Cols>
+SPRAT_INLINE Matrix<T, N, Cols> refined(const Matrix<T, N>& a, const Lu<T, N>& lu,
+                                        const Matrix<T, N, Cols>& b, const Matrix<T, N, Cols>& x) {
+    if constexpr (N > max_size_without_growth) {
+        const MaskOf<T> has_grown = lu.has_grown(a);
+        if (any(has_grown)) return sprat::select(has_grown, x + lu.solve(b - a * x), x);
+    }
+    return x;
 }
 
 template <class T>

@@ -8,9 +8,9 @@
 namespace sprat {
 namespace math {
 
-/// Beyond these sizes the quick screen would reject most matrices.
-template <class T, int N>
-constexpr bool has_quick_lu = N <= (is_complex<T> ? 4 : 8);
+/// Beyond this size the quick screen would reject most matrices.
+template <int N>
+constexpr bool has_quick_lu = N <= 9;
 
 /// Solves without scaling, and returns where that result is within the contract.
 template <class T, int N, int Cols>
@@ -34,7 +34,8 @@ SPRAT_INLINE Solution<T, N, Cols> solve_carefully(const Matrix<T, N>& a,
     // A tiny B is lifted clear of underflow.
     const Matrix<T, N, Cols> right = scaled_rows(b, balanced.rows);
     const RealOf<T> lift = normalizer(min(largest_magnitude(right), RealOf<T>(1)));
-    return conclude(verdict, scaled_rows(lu.solve(right * lift),
+    const Matrix<T, N, Cols> lifted = right * lift;
+    return conclude(verdict, scaled_rows(refined(balanced.matrix, lu, lifted, lu.solve(lifted)),
                                          balanced.columns * inverse_power_of_two(lift)));
 }
 
@@ -56,7 +57,7 @@ SPRAT_INLINE Solution<T, N, Cols> invert_multiply(const Matrix<T, N, ACols>& a,
                                                   const Matrix<T, BRows, Cols>& b) {
     static_assert(ACols == N && BRows == N,
                   "invert_multiply(A, B) needs a square A and as many rows in B");
-    if constexpr (math::has_quick_lu<T, N>) {
+    if constexpr (math::has_quick_lu<N>) {
         using math::all;
         Matrix<T, N, Cols> quick;
         const auto accepted = math::solve_quickly(a, b, quick);

@@ -14,7 +14,7 @@ template <class Element, int N>
 struct Invert : Builtin<N> {
     static constexpr const char* builtin = "invert";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Matrix<Element, N>>>;
-    static constexpr bool has_attempt = math::has_quick_lu<Element, N>;
+    static constexpr bool has_attempt = math::has_quick_lu<N>;
 
     template <class T>
     SPRAT_INLINE auto attempt(const Matrix<T, N>& a, Matrix<T, N>& x) const {
@@ -32,7 +32,7 @@ struct InvertMultiply : Builtin<N> {
     static constexpr const char* builtin = "invert_multiply";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, In<Matrix<Element, N, Cols>>,
                                        Out<Matrix<Element, N, Cols>>>;
-    static constexpr bool has_attempt = math::has_quick_lu<Element, N>;
+    static constexpr bool has_attempt = math::has_quick_lu<N>;
 
     template <class T>
     SPRAT_INLINE auto attempt(const Matrix<T, N>& a, const Matrix<T, N, Cols>& b,
@@ -75,7 +75,7 @@ struct LogDeterminant : Builtin<N> {
     static constexpr const char* builtin = "log_determinant";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Vector<Element, 1>>,
                                        Out<Vector<math::RealOf<Element>, 1>>>;
-    static constexpr bool has_attempt = math::has_quick_lu<Element, N>;
+    static constexpr bool has_attempt = math::has_quick_lu<N>;
 
     template <class T, class Real>
     SPRAT_INLINE auto attempt(const Matrix<T, N>& a, Vector<T, 1>& sign,
@@ -104,9 +104,7 @@ struct Cholesky : Builtin<N> {
 
     template <class T>
     SPRAT_INLINE auto operator()(const Matrix<T, N>& a, Matrix<T, N>& l) const {
-        const auto result = cholesky(a);
-        l = result.l;
-        return result.status;
+        return math::factor_into(a, l).status();
     }
 };
 

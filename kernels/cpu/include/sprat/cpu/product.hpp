@@ -80,37 +80,44 @@ private:
         }
         const int rows = x.entries.rows;
         Real zero{};
-        for (int top = 0; top < rows; top += 4) {
-            // Past the last row, that one is computed again.
-            const auto row = [&](int i) { return top + i < rows ? top + i : rows - 1; };
-            Real sums[4][Depth][parts]{};
-            const Scalar* b_row = b.data + first;
-            const Scalar* a_column = a.data;
-            for (int k = 0; k < a.entries.cols; ++k) {
-                SPRAT_UNROLL_INNER
-                for (int r = 0; r < Depth; ++r) {
-                    const Real factor =
-                        register_load_first(b_row + r * width, r + 1 < Depth ? width : in_last);
-                    SPRAT_UNROLL_INNER
-                    for (int n = 0; n < 4 * parts; ++n) {
-                        const Scalar entry =
-                            a_column[row(n / parts) * a.entries.row_step + n % parts];
-                        Real& sum = sums[n / parts][r][n % parts];
-                        sum = register_multiply_add<Scalar>(entry - Real{}, factor, sum);
-                    }
-                }
-                b_row += b.entries.row_step;
-                a_column += a.entries.col_step;
-            }
+        int top = 0;
+        for (; top + 2 < rows; top += 4) zero += block<4, Depth>(top, first, in_last, a, b, x);
+        return top < rows ? zero + block<2, Depth>(top, first, in_last, a, b, x) : zero;
+    }
+
+    template <int Height, int Depth>
+    SPRAT_HOST_INLINE static Real block(int top, int first, int in_last, const Stored& a,
+                                        const Stored& b, const Stored& x) {
+        // Past the last row, that one is computed again.
+        const auto row = [&](int i) {
+            return i + 1 < Height || top + i < x.entries.rows ? top + i : top + i - 1;
+        };
+        Real sums[Height][Depth][parts]{};
+        const Scalar* b_row = b.data + first;
+        const Scalar* a_column = a.data;
+        for (int k = 0; k < a.entries.cols; ++k) {
             SPRAT_UNROLL_INNER
-            for (int n = 0; n < 4 * Depth; ++n) {
-                const int r = n % Depth;
-                const Real entries = joined(sums[n / Depth][r]);
-                zero += entries * 0;
-                register_store_first(
-                    x.data + row(n / Depth) * x.entries.row_step + first + r * width, entries,
-                    r + 1 < Depth ? width : in_last);
+            for (int r = 0; r < Depth; ++r) {
+                const Real factor =
+                    register_load_first(b_row + r * width, r + 1 < Depth ? width : in_last);
+                SPRAT_UNROLL_INNER
+                for (int n = 0; n < Height * parts; ++n) {
+                    const Scalar entry = a_column[row(n / parts) * a.entries.row_step + n % parts];
+                    Real& sum = sums[n / parts][r][n % parts];
+                    sum = register_multiply_add<Scalar>(entry - Real{}, factor, sum);
+                }
             }
+            b_row += b.entries.row_step;
+            a_column += a.entries.col_step;
+        }
+        Real zero{};
+        SPRAT_UNROLL_INNER
+        for (int n = 0; n < Height * Depth; ++n) {
+            const int r = n % Depth;
+            const Real entries = joined(sums[n / Depth][r]);
+            zero += entries * 0;
+            register_store_first(x.data + row(n / Depth) * x.entries.row_step + first + r * width,
+                                 entries, r + 1 < Depth ? width : in_last);
         }
         return zero;
     }

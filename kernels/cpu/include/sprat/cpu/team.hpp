@@ -114,8 +114,11 @@ private:
     Mask inside_;
 };
 
-template <class Scalar>
+template <class Entry>
 class Team {
+    using Scalar = math::RealOf<Entry>;
+    /// As many as leave room for four rows.
+    static constexpr int max_depth = SPRAT_REGISTER_BYTES == 64 && !math::is_complex<Entry> ? 4 : 2;
     static constexpr int step = register_width<Scalar>;
     using One = Columns<Scalar, 1>;
     using Real = Lanes<Scalar, 1>;
@@ -124,6 +127,7 @@ public:
     static constexpr int width = 64;
     static constexpr int alignment = 64;
     static constexpr int threads = 1;
+    static constexpr bool holds_products = false;
     static constexpr int register_bytes = 0;
 
     template <class T>
@@ -175,13 +179,11 @@ public:
         for (int first = begin & -step; first < end; first += step) work(One(first, begin, end));
     }
 
-    /// For long loops, in which two registers share their coefficients and hide each other's
-    /// latency.
+    /// For long loops, in which registers share their coefficients and hide each other's latency.
     template <class Work>
     SPRAT_HOST_INLINE void for_many_lanes(int begin, int end, Work work) const {
-        int first = begin & -step;
-        for (; first + step < end; first += 2 * step) work(Columns<Scalar, 2>(first, begin, end));
-        if (first < end) work(One(first, begin, end));
+        for (int first = begin & -step; first < end; first += max_depth * step)
+            take_columns<max_depth>(first, begin, end, work);
     }
 
     template <class Work>
@@ -245,6 +247,13 @@ public:
     }
 
     template <class T>
+    SPRAT_HOST_INLINE void start_load(const cooperative::Stored<Scalar>& source,
+                                      cooperative::Tile<T, Team> m) const {
+        load(source, m, {});
+    }
+    SPRAT_HOST_INLINE static void end_loads() {}
+
+    template <class T>
     __attribute__((noinline)) void store(cooperative::Tile<T, Team> m,
                                          const cooperative::Stored<Scalar>& target,
                                          cooperative::RowMap places) const {
@@ -252,6 +261,15 @@ public:
     }
 
 private:
+    template <int Depth, class Work>
+    SPRAT_HOST_INLINE static void take_columns(int first, int begin, int end, Work work) {
+        if constexpr (Depth > 1) {
+            if (first + (Depth - 1) * step >= end)
+                return take_columns<Depth - 1>(first, begin, end, work);
+        }
+        work(Columns<Scalar, Depth>(first, begin, end));
+    }
+
     template <int Distance>
     struct Partner {
         static constexpr int source(int lane) { return lane ^ Distance; }

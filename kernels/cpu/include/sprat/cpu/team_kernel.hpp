@@ -22,7 +22,7 @@ namespace sprat::cpu::SPRAT_INSTRUCTION_SET {
 template <cooperative::Family Kind, class T, class Parameters>
 void team_kernel(const KernelArguments& arguments, const void* parameters, std::size_t begin,
                  std::size_t end) {
-    using Members = Team<math::RealOf<T> >;
+    using Members = Team<T>;
     using Workspace = cooperative::Workspace<T, Members>;
     alignas(Members::alignment) math::RealOf<T>
         memory[Workspace::bytes(Members::width, cooperative::max_tiles) / sizeof(math::RealOf<T>)];

@@ -1,58 +1,32 @@
 // The GPU's teams, for `sprat/cooperative`. A thread keeps the same columns throughout.
 #pragma once
 
+#include <sprat/cuda/column.cuh>
+#include <sprat/cuda/product.cuh>
+#include <sprat/cuda/stored_product.cuh>
 #include <sprat/cuda/tile_transfer.cuh>
 
 namespace sprat::cuda {
 
-/// One thread's column.
-struct Column {
-    int index;
-
-    __device__ bool is(int column) const { return index == column; }
-    __device__ bool is_before(int column) const { return index < column; }
-    __device__ bool is_among(std::uint64_t columns) const { return (columns >> index & 1) != 0; }
-    __device__ static bool inside() { return true; }
-    /// Where a loop over a triangle can start. The threads of a warp run as long as the longest.
-    __device__ static int first_if_all_before(int /*column*/) { return 0; }
-    template <class Real>
-    __device__ Real position() const {
-        return static_cast<Real>(index);
-    }
-
-    template <class T>
-    __device__ static T spread(T value) {
-        return value;
-    }
-    template <class T, class Team>
-    __device__ T load(cooperative::Line<T, Team> line) const {
-        return line[index];
-    }
-    template <class T, class Team>
-    __device__ void store(cooperative::Line<T, Team> line, T value) const {
-        line.set(index, value);
-    }
-    template <class T, class Team>
-    __device__ void overwrite(cooperative::Line<T, Team> line, T value) const {
-        store(line, value);
-    }
-    template <class T, class Team>
-    __device__ void clear_from(int column, cooperative::Line<T, Team> line) const {
-        if (index >= column) store(line, T(0));
-    }
-};
-
 /// For matrices of up to `Width` rows and columns. `Threads` is 8, 16 or 32 neighbouring threads of
-/// a warp, or a multiple of 64 for a whole one-dimensional block of at least that many. Those past
-/// `Width` help with loads, stores and products.
+/// a warp, or a larger multiple of 32 for a whole one-dimensional block of at least that many.
+/// Those past `Width` help with loads, stores and products.
 template <int Threads, int Width = Threads>
 class Team {
 public:
     static constexpr int threads = Threads;
     static constexpr int width = Width;
     static constexpr int alignment = 16;
+    /// Whether the threads have all of a real product in registers before they pass any on.
+    static constexpr bool holds_products =
+        Threads >= 32 && Threads >= Width / 4 * blocks_across<Width>;
     /// For the columns that a thread holds.
-    static constexpr int register_bytes = Threads == Width ? 512 : 0;
+    static constexpr int register_bytes = Threads >= Width && Threads <= 64 ? 768 : 0;
+
+    template <class T>
+    using Product = cuda::Product<T, Team>;
+    template <class T>
+    using StoredProduct = cuda::StoredProduct<T, Team>;
 
     __device__ static void sync() {
         if constexpr (is_block) {
@@ -61,8 +35,6 @@ public:
             together([](unsigned members) { return __syncwarp(members), 0; });
         }
     }
-
-    __device__ static Column lane(int index) { return {index}; }
 
     template <class Work>
     __device__ __forceinline__ static void for_own_lanes(int begin, int end, Work work) {
@@ -138,12 +110,14 @@ public:
     template <class Work>
     __device__ __forceinline__ auto sum(int begin, int end, Work work) const {
         sync();
-        return sum_own(begin, end, work);
+        return sum_own_pairs(begin, end, work);
     }
 
+    /// Or of reals.
     template <class Work>
-    __device__ __forceinline__ auto sum_own_pairs(int begin, int end, Work work) const {
-        return sum_own(begin, end, work);
+    __device__ __forceinline__ static auto sum_own_pairs(int begin, int end, Work work) {
+        const auto add = [](auto a, auto b) { return a + b; };
+        return across_warps(in_warp(own(begin, end, work, add), add), add);
     }
 
     /// Of values that are not negative.
@@ -201,11 +175,14 @@ public:
                                          cooperative::Tile<T, Team> m,
                                          cooperative::RowMap places) const {
         start_load(source, m, places);
+        end_loads();
+    }
+
+    __device__ __forceinline__ static void end_loads() {
         await_fetches();
         sync();
     }
 
-    /// The next `load` ends it.
     template <class T, class Real>
     __device__ __forceinline__ void start_load(const cooperative::Stored<Real>& source,
                                                cooperative::Tile<T, Team> m,
@@ -273,15 +250,9 @@ private:
     __device__ __forceinline__ static auto own(int begin, int end, Work work, Combine combine) {
         decltype(work(Column{})) value(0);
         for_own_lanes(begin, end, [&](Column at) {
-            value = Width == Threads ? work(at) : combine(value, work(at));
+            value = Width <= Threads ? work(at) : combine(value, work(at));
         });
         return value;
-    }
-
-    template <class Work>
-    __device__ __forceinline__ static auto sum_own(int begin, int end, Work work) {
-        const auto add = [](auto a, auto b) { return a + b; };
-        return across_warps(in_warp(own(begin, end, work, add), add), add);
     }
 
     template <class Value, class Combine>

@@ -43,17 +43,23 @@ private:
 template <class T>
 static __device__ FarTiles<T> far_tiles;
 
-template <cooperative::Family Kind>
-constexpr int vectors_for = cooperative::vectors_of(Kind);
-
 template <class Team>
 constexpr int team_block_threads = std::max(Team::threads, 64);
 
-/// Leaves each thread the registers for two columns, or for a block of a product, and 40 more.
+/// What a thread needs for its part of a product. A small filter gains more from company than it
+/// loses to spills.
+template <cooperative::Family Kind, class T, class Team>
+__host__ __device__ constexpr int product_registers() {
+    if (sizeof(T) == sizeof(float))
+        return Kind == cooperative::Family::kalman && Team::width == 24 ? 64 : 80;
+    return sizeof(T) == sizeof(double) && Team::width / blocks_across<Team::width> < 8 ? 128 : 168;
+}
+
+/// Leaves each thread the registers for a product, or for two columns and 40 more.
 template <cooperative::Family Kind, class T, class Team>
 constexpr int resident_blocks =
-    Team::threads > Team::width
-        ? 65536 / Team::threads / (7 * sizeof(T) + 40)
+    cooperative::is_mostly_products(Kind) && Team::threads >= 32
+        ? 65536 / team_block_threads<Team> / product_registers<Kind, T, Team>()
         : std::clamp<int>(1024 / (Team::width * sizeof(T) / 2 + 40), 4,
                           cooperative::iterates(Kind) || sizeof(T) > 4 ? 8 : 10);
 
@@ -64,7 +70,7 @@ __launch_bounds__(team_block_threads<Team>, resident_blocks<Kind, T, Team>) void
     const __grid_constant__ Parameters parameters) {
     using Workspace = cooperative::Workspace<T, Team>;
     constexpr bool may_lack_room = Workspace::sure_tiles < cooperative::max_tiles;
-    constexpr int vectors = vectors_for<Kind>;
+    constexpr int vectors = cooperative::vectors_of<Kind>;
     extern __shared__ __align__(16) unsigned char team_memory[];
     const TeamCall& call = arguments.team;
     const unsigned place = Team::threads > 32 ? 0 : threadIdx.x / Team::threads;
@@ -108,9 +114,12 @@ __launch_bounds__(team_block_threads<Team>, resident_blocks<Kind, T, Team>) void
 template <cooperative::Family Kind, class T, class Team, class Parameters>
 CudaKernels team_kernel_of(int size) {
     using Workspace = cooperative::Workspace<T, Team>;
-    return {reinterpret_cast<const void*>(&team_kernel<Kind, T, Team, Parameters>), nullptr,
-            Team::threads, Workspace::bytes(size, 0, vectors_for<Kind>),
-            Workspace::bytes(size, 1) - Workspace::bytes(size, 0)};
+    return {reinterpret_cast<const void*>(&team_kernel<Kind, T, Team, Parameters>),
+            nullptr,
+            Team::threads,
+            Workspace::bytes(size, 0, cooperative::vectors_of<Kind>),
+            Workspace::bytes(size, 1) - Workspace::bytes(size, 0),
+            Kind == cooperative::Family::kalman && Team::holds_products ? 1 : 0};
 }
 
 }  // namespace sprat::cuda

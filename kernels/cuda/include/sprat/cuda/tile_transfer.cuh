@@ -21,6 +21,10 @@ public:
                                                  cooperative::RowMap places, int rank) {
         const EntryLayout& entries = stored.entries;
         if (entries.packing != Packing::none) return move_packed(stored, m, places, rank);
+        if constexpr (!math::is_complex<T>) {
+            if (has_whole_pieces(stored, m)) return move_pieces(stored, m, places, rank);
+        }
+        if (rank >= groups * Team::width) return;
         const bool by_columns = entries.cols == 1 || entries.row_step < entries.col_step;
         const int group = groups > 1 ? rank / Team::width : 0;
         const int lines =
@@ -46,6 +50,42 @@ public:
     }
 
 private:
+    using Piece = int4;
+    static constexpr int piece = sizeof(Piece) / sizeof(Real);
+
+    __device__ __forceinline__ static bool has_whole_pieces(const Stored& stored, Tile m) {
+        const EntryLayout& entries = stored.entries;
+        const auto first = reinterpret_cast<std::uintptr_t>(stored.data) / sizeof(Real);
+        return (stored.is_adjoint ? entries.row_step : entries.col_step) == 1 &&
+               (first | row_step(stored) | stored.cols()) % piece == 0 && __isGlobal(stored.data) &&
+               __isShared(m.data);
+    }
+
+    __device__ __forceinline__ static std::ptrdiff_t row_step(const Stored& stored) {
+        return stored.is_adjoint ? stored.entries.col_step : stored.entries.row_step;
+    }
+
+    __device__ __forceinline__ static void move_pieces(const Stored& stored, Tile m,
+                                                       cooperative::RowMap places, unsigned rank) {
+        constexpr int across =
+            Team::width / piece < Team::threads ? Team::width / piece : Team::threads;
+        constexpr int down = Team::threads / across;
+        const int top = rank / across;
+        if (top >= down) return;
+#pragma unroll 1
+        for (int col = rank % across * piece; col < stored.cols(); col += across * piece) {
+            const int first = top + (IsLoad && stored.is_lower ? col : 0);
+            Real* theirs = stored.data + first * row_step(stored) + col;
+#pragma unroll 1
+            for (int row = first; row < stored.rows();
+                 row += down, theirs += down * row_step(stored)) {
+                auto* const ours = reinterpret_cast<Piece*>(m[places[row]].from(col).data);
+                if (IsLoad) fetch(ours, reinterpret_cast<Piece*>(theirs));
+                if (!IsLoad) *reinterpret_cast<Piece*>(theirs) = *ours;
+            }
+        }
+    }
+
     /// One thread's entries in the user's memory.
     struct Run {
         Real* first;
