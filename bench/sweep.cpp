@@ -40,6 +40,16 @@ void cluster_spectra(const demo::Job& job) {
     }
 }
 
+void make_gaussian(const demo::Job& job) {
+    std::mt19937 random(1);
+    std::normal_distribution<double> gaussian;
+    const ArrayView a = job.operand(0);
+    for (std::size_t item = 0; item < job.count(); ++item) {
+        for (int i = 0; i < a.type.rows * a.type.cols; ++i)
+            demo::set_entry(a, item, i / a.type.cols, i % a.type.cols, gaussian(random));
+    }
+}
+
 void spoil_a_tenth(const demo::Job& job) {
     std::mt19937 random(1);
     for (std::size_t item = 0; item < job.count(); ++item) {
@@ -119,6 +129,14 @@ std::vector<Row> Sweep::rows(const std::vector<std::string>& files) const {
         all.push_back(dense_row(*this, "clustered", problem, cluster_spectra));
         all.push_back(dense_row(*this, "failing", problem, spoil_a_tenth));
         all.push_back(make_row(backend + "/trip", problem, race_trip));
+    }
+    for (const char* operation : {"invert", "invert_multiply", "log_determinant"}) {
+        for (const auto& [scalar, size] :
+             {std::pair(f32, 3), {f64, 7}, {f32, 24}, {f32, 48}, {f64, 48}}) {
+            all.push_back(dense_row(*this, "gaussian",
+                                    {operation, scalar, size, count_for(operation, scalar, size)},
+                                    make_gaussian));
+        }
     }
     for (const std::string& path : files) add_file(*this, path, all);
     return all;

@@ -144,7 +144,7 @@ private:
     /// The bound on ‖U⁻¹‖ is near the exponential of a row's sum over its largest entry.
     SPRAT_INLINE bool bound_may_suffice() const {
         const auto entry = [&](const auto& at) { return rough_magnitude(m_.get(at, 0)); };
-        return sizeof(Real) > sizeof(float) ||
+        return sizeof(Real) > sizeof(float) || size_ <= 16 ||
                work_.team.sum(0, size_, entry) <
                    (is_complex<T> ? 10 : 8) * work_.team.max(0, size_, entry);
     }

@@ -194,14 +194,14 @@ private:
                 }
             });
             team.for_many_lanes(0, end, [=](const auto& at) {
-                const auto upper = load_rows(at, m, first);
+                const auto upper = -load_rows(at, m, first);
                 SPRAT_ROLLED
                 for (int row = first + 4; row < end; row += 4) {
                     auto rows = load_rows(at, m, row);
                     const Matrix<T, 4> block = block_at<As::is>(f, row, first);
                     SPRAT_UNROLL_INNER
                     for (int i = 0; i < 16; ++i)
-                        rows[i / 4] = multiply_add(at.spread(block[i]), -upper[i % 4], rows[i / 4]);
+                        rows[i / 4] = multiply_add(at.spread(block[i]), upper[i % 4], rows[i / 4]);
                     store_rows(at, m, row, rows);
                 }
             });

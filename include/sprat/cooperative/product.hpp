@@ -44,10 +44,11 @@ SPRAT_INLINE auto load_rows(const At& at, Tile<T, Team> m, int first) {
                                           at.load(m[first + 2]), at.load(m[first + 3])};
 }
 
+/// As `overwrite` does.
 template <class At, class T, class Team, class Value>
 SPRAT_INLINE void store_rows(const At& at, Tile<T, Team> m, int first, const Quad<Value>& rows) {
     SPRAT_UNROLL_INNER
-    for (int i = 0; i < 4; ++i) at.store(m[first + i], rows[i]);
+    for (int i = 0; i < 4; ++i) at.overwrite(m[first + i], rows[i]);
 }
 
 struct Shape {

@@ -58,9 +58,9 @@ template <class T, class Team, class Operands>
 SPRAT_TEAM_STEP bool attempt_lu(const Workspace<T, Team>& work, Routine routine, Operands operand) {
     GaussJordan<T, Team> steps(work, operand(0).rows());
     bool is_done = false;
+    // In a narrower team, the bound costs as much as it saves.
     if constexpr (Team::width * sizeof(T) > 96 && Team::width > 16) {
-        is_done = routine == Routine::log_determinant && operand(0).rows() > 16 &&
-                  steps.eliminate_forward(operand(0));
+        is_done = routine == Routine::log_determinant && steps.eliminate_forward(operand(0));
     }
     if (!is_done && !steps.eliminate(operand(0))) return false;
     if (routine == Routine::invert_multiply) return steps.solve(operand(1), operand(2));
