@@ -18,9 +18,7 @@ public:
         const int n = n_;
         const auto ft = work_.template tile<0>();
         const auto pft = work_.template tile<in_place ? 1 : 2>();
-        // Wide teams of threads turn a tile in less time than they load it turned.
-        load_with_state(in_place ? f : f.adjoint(), ft, new_p());
-        if constexpr (in_place) take_adjoint(team, ft, n);
+        load_with_state(f, ft, new_p());
         team.for_lanes(0, n, [&](const auto& at) {
             at.store(new_x(), combine_rows(at, old_x(), InTile(ft), 0, n));
         });
@@ -46,7 +44,7 @@ public:
         const auto gain_t = work_.template tile<in_place ? 2 : 3>();
         const auto innovation = work_.reals(4);
         team.start_load(r.lower(), s);
-        load_with_state(h.adjoint(), ht, p);
+        load_with_state(h, ht, p);
         load_vector(team, z, innovation);
         pad_to_quads(team, s, m, m);
         mirror_lower(team, s, m);
@@ -98,14 +96,14 @@ private:
     SPRAT_INLINE Line<Real, Team> new_x() const { return work_.reals(3); }
     SPRAT_INLINE Tile<Real, Team> new_p() const { return work_.template tile<1>(); }
 
-    SPRAT_INLINE void load_with_state(const Stored<Real>& model, Tile<Real, Team> m,
+    SPRAT_INLINE void load_with_state(const Stored<Real>& model, Tile<Real, Team> turned,
                                       Tile<Real, Team> p) const {
         const Team& team = work_.team;
         team.start_load(p_.lower(), p);
-        team.start_load(model, m);
+        team.start_load(model.adjoint(), turned);
         load_vector(team, x_, old_x());
         team.end_loads();
-        pad_to_quads(team, m, model.rows(), model.cols());
+        pad_to_quads(team, turned, model.cols(), model.rows());
         pad_to_quads(team, p, n_, n_);
         mirror_lower(team, p, n_);
     }
