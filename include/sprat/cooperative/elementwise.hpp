@@ -200,6 +200,19 @@ SPRAT_INLINE int find_pivot(const Team& team, int size, std::uint64_t used, Row 
     });
 }
 
+/// What `find_pivot` will give for the next row, once this one's pivot has cleared it. It needs no
+/// division, so a CPU finds it while it takes that step.
+template <class T, class Team>
+SPRAT_INLINE int find_next_pivot(const Team& team, int size, std::uint64_t used, Tile<T, Team> m,
+                                 int row, int pivot) {
+    const T upper = m[row][pivot];
+    const T lower = m[row + 1][pivot];
+    return find_pivot(team, size, used, [=](const auto& at) {
+        return multiply_add(at.load(m[row + 1]), at.spread(upper),
+                            -(at.load(m[row]) * at.spread(lower)));
+    });
+}
+
 /// Ends a routine with one result.
 template <class T, class Team>
 SPRAT_INLINE Status conclude(const Team& team, Tile<T, Team> m, const Stored<RealOf<T>>& target,

@@ -159,13 +159,19 @@ private:
         squared_norm_ = team.sum(0, size, [&](const auto& at) { return squared_length(at); });
         std::uint64_t used = 0;
         int k = 0;
+        const auto search = [&] {
+            return find_pivot(team, size, used, [&](const auto& at) { return m_.get(at, 0); });
+        };
+        int next_pivot = Team::threads == 1 ? search() : 0;
         const auto take_while_taller = [&](int height) {
             const int end = IsForward ? size - height + m_.height_step : size;
             SPRAT_ROLLED
             for (; k < end; ++k) {
-                const int pivot =
-                    find_pivot(team, size, used, [&](const auto& at) { return m_.get(at, 0); });
+                const int pivot = Team::threads == 1 ? next_pivot : search();
                 used |= std::uint64_t{1} << pivot;
+                if constexpr (Team::threads == 1)
+                    next_pivot =
+                        find_next_pivot(team, size, used, work_.template tile<0>(), 0, pivot);
                 team.put(pivots()[k], pivot);
                 m_.copy_column(team, pivot, height, steps[k]);
                 // A CPU need not wait for the copy.
