@@ -1,15 +1,16 @@
 // A = UᴴU, four rows at a time, with the scaling and the verdict of `math::Cholesky`.
 //
 // The verdict needs U⁻ᴴ. It grows in the lower triangle, by the same steps, in the lanes that the
-// factor has finished with.
+// factor has finished with. For doubles a CPU skips those lanes, and first tries the comparison
+// matrix's bound, which real covariances in float tend to fail.
 #pragma once
 
-#include <sprat/cooperative/product.hpp>
+#include <sprat/cooperative/inverse_bound.hpp>
 #include <sprat/math/cholesky.hpp>
 
 namespace sprat::cooperative {
 
-/// Works in place from the upper triangle, and takes the reals 0, 1 and 5.
+/// Works in place from the upper triangle, and takes the reals 0, 1, 5 and 6.
 template <class T, class Team>
 class Cholesky {
 public:
@@ -28,6 +29,7 @@ public:
           scales_(work.reals(0)),
           inverse_diagonal_(work.reals(1)),
           pivots_(work.reals(5)),
+          row_sums_(work.reals(6)),
           size_(size) {}
 
     /// Overwrites `b`, if there is one.
@@ -37,15 +39,24 @@ public:
         team_.for_lanes(0, end, [*this, b](const auto& at) {
             const auto scale = normalizer(sqrt(abs(at.load(scales_))));
             at.store(scales_, scale);
+            if constexpr (!grows_inverse) at.overwrite(row_sums_, at.spread(Real(1)));
             if (b.data != nullptr) at.store(b, at.load(b) * scale);
         });
         Real distance = 0;
+        Real bound = 0;
         SPRAT_ROLLED
         for (int first = 0; first < end; first += 4) {
             subtract_earlier_rows(first);
             distance += finish_rows(first, b);
+            if constexpr (!grows_inverse) bound += bound_rows(first);
         }
-        return {unscale() < math::max_inverse_trace<T>, distance};
+        if constexpr (grows_inverse) {
+            return {unscale() < math::max_inverse_trace<T>, distance};
+        } else {
+            const Real trace = bound < math::max_inverse_trace<T> ? bound : inverse_trace();
+            unscale();
+            return {trace < math::max_inverse_trace<T>, distance};
+        }
     }
 
     /// X ← A⁻¹X.
@@ -55,6 +66,8 @@ public:
     }
 
 private:
+    static constexpr bool grows_inverse = Team::threads > 1 || sizeof(Real) == sizeof(float);
+
     template <Triangle Side, As Form>
     SPRAT_TEAM_STEP void divide(Tile<T, Team> x, int cols) const {
         team_.for_many_lanes(0, cols, [*this, x](const auto& at) {
@@ -65,25 +78,27 @@ private:
     }
 
     SPRAT_INLINE void subtract_earlier_rows(int first) const {
-        team_.for_many_lanes(0, padded(size_), [*this, first](const auto& at) {
-            const auto zero = at.spread(T(0));
-            const auto is_factor = !at.is_before(first);
-            auto rows = load_rows(at, u_, first);
-            SPRAT_UNROLL_INNER
-            for (int i = 0; i < 4; ++i) {
-                rows[i] = select(is_factor, rows[i], zero) * at.spread(-scales_[first + i]) *
-                          at.load(scales_);
-            }
-            accumulate<As::adjoint>(
-                at, u_, first, at.first_if_all_before(first) & ~3, first,
-                [&](int k) {
-                    return select(is_factor || at.is_before(k + 1), at.load(u_[k]), zero);
-                },
-                rows);
-            // A subtraction leaves no −0.
-            SPRAT_UNROLL_INNER
-            for (int i = 0; i < 4; ++i) at.store(u_[first + i], zero - rows[i]);
-        });
+        team_.for_many_lanes(
+            grows_inverse ? 0 : first, padded(size_), [*this, first](const auto& at) {
+                const auto zero = at.spread(T(0));
+                const auto is_factor = !at.is_before(first);
+                auto rows = load_rows(at, u_, first);
+                SPRAT_UNROLL_INNER
+                for (int i = 0; i < 4; ++i) {
+                    rows[i] = select(is_factor, rows[i], zero) * at.spread(-scales_[first + i]) *
+                              at.load(scales_);
+                }
+                accumulate<As::adjoint>(
+                    at, u_, first, at.first_if_all_before(first) & ~3, first,
+                    [&](int k) {
+                        if (!grows_inverse) return at.load(u_[k]);
+                        return select(is_factor || at.is_before(k + 1), at.load(u_[k]), zero);
+                    },
+                    rows);
+                // A subtraction leaves no −0.
+                SPRAT_UNROLL_INNER
+                for (int i = 0; i < 4; ++i) at.store(u_[first + i], zero - rows[i]);
+            });
     }
 
     /// Every member factors the block on the diagonal for itself. Returns these rows' part of the
@@ -108,7 +123,7 @@ private:
                     block(i, j) = multiply_add(factor, block(k, j), block(i, j));
             }
         }
-        team_.for_lanes(0, padded(size_), [&](const auto& at) {
+        team_.for_lanes(grows_inverse ? 0 : first, padded(size_), [&](const auto& at) {
             auto rows = load_rows(at, u_, first);
             SPRAT_UNROLL_INNER
             for (int k = 0; k < 4; ++k) {
@@ -136,7 +151,40 @@ private:
         return squared_norm(white);
     }
 
-    /// Leaves U alone in the tile, and returns the trace of the scaled matrix's inverse.
+    /// At least these rows' part of ‖U⁻ᴴ‖².
+    SPRAT_INLINE Real bound_rows(int first) const {
+        Quad<Real> sums = row_sums_.quad(first);
+        SPRAT_UNROLL_INNER
+        for (int k = 0; k < 4; ++k) {
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < k; ++i)
+                sums[k] = multiply_add(magnitude_bound(u_[first + i][first + k]), sums[i], sums[k]);
+            sums[k] *= inverse_diagonal_[first + k];
+        }
+        team_.for_lanes(first + 4, padded(size_), [&](const auto& at) {
+            auto sum = at.load(row_sums_);
+            SPRAT_UNROLL_INNER
+            for (int k = 0; k < 4; ++k)
+                sum =
+                    multiply_add(magnitude_bound(at.load(u_[first + k])), at.spread(sums[k]), sum);
+            at.overwrite(row_sums_, sum);
+        });
+        return squared_norm(sums);
+    }
+
+    SPRAT_TEAM_STEP Real inverse_trace() const {
+        alignas(Team::alignment) Real room[Team::width * Tile<T, Team>::pitch];
+        const Tile<T, Team> x{room};
+        team_.for_lanes(0, size_, [*this, x](const auto& at) {
+            for_rows(0, padded(size_),
+                     [&](int row) { at.overwrite(x[row], unit_entry<T>(at, row)); });
+        });
+        divide<Triangle::lower, As::adjoint>(x, size_);
+        return team_.sum(0, size_,
+                         [*this, x](const auto& at) { return squared_column_norm(at, x, size_); });
+    }
+
+    /// Leaves U alone in the tile, and returns the squared norm of what was below it.
     SPRAT_INLINE Real unscale() const {
         return team_.sum(0, padded(size_), [*this](const auto& at) {
             const auto scale = at.load(scales_);
@@ -158,6 +206,7 @@ private:
     Line<Real, Team> scales_;
     Line<Real, Team> inverse_diagonal_;
     Line<Real, Team> pivots_;
+    Line<Real, Team> row_sums_;
     int size_;
 };
 

@@ -163,7 +163,7 @@ private:
             return find_pivot(team, size, used, [&](const auto& at) { return m_.get(at, 0); });
         };
         int next_pivot = Team::threads == 1 ? search() : 0;
-        const auto take_while_taller = [&](int height) {
+        const auto take_at_height = [&](int height) {
             const int end = IsForward ? size - height + m_.height_step : size;
             SPRAT_ROLLED
             for (; k < end; ++k) {
@@ -188,8 +188,8 @@ private:
             }
         };
         SPRAT_ROLLED
-        do {
-            m_.template with_height<IsForward>(size - k, take_while_taller);
+        do {  // NOLINT(bugprone-infinite-loop): the steps advance k.
+            m_.template with_height<IsForward>(size - k, take_at_height);
         } while (IsForward && k < size);
         constexpr Real safe = Limits<T>::square_safe;
         if (used != ~std::uint64_t{0} >> (64 - size) ||

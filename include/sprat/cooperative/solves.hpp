@@ -146,7 +146,7 @@ SPRAT_INLINE Status run_cholesky(const Workspace<T, Team>& work, Routine routine
     const int size = operand(0).rows();
     const auto u = work.template tile<0>();
     const bool has_b = routine == Routine::mahalanobis_squared;
-    load(team, operand(0).adjoint(), u);
+    load(team, operand(0).lower().adjoint(), u);
     if (has_b) load_vector(team, operand(1), work.vector(0));
     const auto found =
         Cholesky<T, Team>(work, u, size).factor(has_b ? work.vector(0) : Line<T, Team>{});

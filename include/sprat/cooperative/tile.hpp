@@ -114,13 +114,13 @@ struct Stored {
     bool is_complex;
     /// Whether it is seen as its adjoint.
     bool is_adjoint = false;
-    /// Whether a load may leave out the entries above the diagonal.
+    /// Whether a load may leave out the entries that are stored above the diagonal.
     bool is_lower = false;
 
     SPRAT_INLINE int rows() const { return is_adjoint ? entries.cols : entries.rows; }
     SPRAT_INLINE int cols() const { return is_adjoint ? entries.rows : entries.cols; }
     SPRAT_INLINE Stored adjoint(bool turns = true) const {
-        return {data, entries, is_complex, is_adjoint != turns};
+        return {data, entries, is_complex, is_adjoint != turns, is_lower};
     }
 
     SPRAT_INLINE Stored lower() const { return {data, entries, is_complex, is_adjoint, true}; }

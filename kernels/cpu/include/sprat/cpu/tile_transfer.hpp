@@ -107,8 +107,9 @@ private:
     }
 
     SPRAT_HOST_INLINE void move_columns() const {
-        const int height = rows_ * parts;
+        const bool is_upper = IsLoad && stored_.is_lower && stored_.is_adjoint;
         for (int col = 0; col < cols_; col += width) {
+            const int height = (is_upper && col + width < rows_ ? col + width : rows_) * parts;
             const int count = cols_ - col;
             Scalar* columns[width];
             SPRAT_UNROLL_INNER

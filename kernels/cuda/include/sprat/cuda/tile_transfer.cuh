@@ -74,7 +74,7 @@ private:
         if (top >= down) return;
 #pragma unroll 1
         for (int col = rank % across * piece; col < stored.cols(); col += across * piece) {
-            const int first = top + (IsLoad && stored.is_lower ? col : 0);
+            const int first = top + (IsLoad && stored.is_lower && !stored.is_adjoint ? col : 0);
             Real* theirs = stored.data + first * row_step(stored) + col;
 #pragma unroll 1
             for (int row = first; row < stored.rows();
