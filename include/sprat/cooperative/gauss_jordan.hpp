@@ -7,6 +7,7 @@
 
 #include <sprat/cooperative/held.hpp>
 #include <sprat/cooperative/inverse_bound.hpp>
+#include <sprat/cooperative/pivots.hpp>
 
 namespace sprat::cooperative {
 

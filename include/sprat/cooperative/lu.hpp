@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sprat/cooperative/inverse_bound.hpp>
+#include <sprat/cooperative/pivots.hpp>
 #include <sprat/math/lu.hpp>
 
 namespace sprat::cooperative {
