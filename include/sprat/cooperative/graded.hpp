@@ -31,12 +31,12 @@ SPRAT_INLINE bool is_graded(const Team& team, const Stored<RealOf<T>>& a,
 
 /// Returns whether it had to. `squares` has the squared length of each row.
 template <class T, class Team>
-SPRAT_INLINE bool orthogonalise(const Team& team, Tile<T, Team> u, int size, int p, int q,
-                                Line<RealOf<T>, Team> squares) {
+SPRAT_INLINE bool orthogonalise(const typename Team::Member& member, Tile<T, Team> u, int size,
+                                int p, int q, Line<RealOf<T>, Team> squares) {
     using Real = RealOf<T>;
     const auto sum = [&](auto term) {
-        return team.sum(0, size,
-                        [=](const auto& at) { return term(at.load(u[p]), at.load(u[q])); });
+        return member.sum(0, size,
+                          [=](const auto& at) { return term(at.load(u[p]), at.load(u[q])); });
     };
     T coupling(sum([](auto x, auto y) { return math::real_product(x, y); }));
     if constexpr (is_complex<T>)
@@ -47,16 +47,35 @@ SPRAT_INLINE bool orthogonalise(const Team& team, Tile<T, Team> u, int size, int
         return false;
     const Real scale = normalizer(max(first, second)) * (Limits<T>::square_safe / 4);
     const math::Rotation<T> rotation(first * scale, coupling * scale, second * scale);
-    team.for_lanes(0, size, [=](const auto& at) {
+    member.for_lanes(0, size, [=](const auto& at) {
         const auto x = at.load(u[p]);
         const auto y = at.load(u[q]);
         at.store(u[p], multiply_add(at.spread(-rotation.sine), y, at.spread(rotation.cosine) * x));
         at.store(u[q], multiply_add(at.spread(conjugate(rotation.sine)), x,
                                     at.spread(rotation.cosine) * y));
     });
-    team.put(squares.data[p], sum([](auto x, auto) { return squared_magnitude(x); }));
-    team.put(squares.data[q], sum([](auto, auto y) { return squared_magnitude(y); }));
+    squares.set(p, sum([](auto x, auto) { return squared_magnitude(x); }));
+    squares.set(q, sum([](auto, auto y) { return squared_magnitude(y); }));
     return true;
+}
+
+/// Takes every pair of rows, in rounds in which no row has two partners. Returns whether any
+/// turned.
+template <class T, class Team>
+SPRAT_INLINE bool sweep_pairs(const Team& team, Tile<T, Team> u, int size,
+                              Line<RealOf<T>, Team> squares) {
+    // One row stands still, and the others circle. If the size is odd, that one does not exist.
+    const int circle = (size - 1) | 1;
+    bool has_turned = false;
+    SPRAT_ROLLED
+    for (int round = 0; round < circle; ++round) {
+        team.for_each((circle + 1) / 2, [&](int i) {
+            const int p = round + i - (round + i < circle ? 0 : circle);
+            const int q = i == 0 ? circle : round - i + (round < i ? circle : 0);
+            if (q < size) has_turned |= orthogonalise<T, Team>({}, u, size, p, q, squares);
+        });
+    }
+    return team.any_member(has_turned);
 }
 
 /// If A is graded and positive definite, leaves its parts where `Eigh` does and returns true.
@@ -77,16 +96,9 @@ SPRAT_TEAM_STEP bool decompose_if_graded(const Workspace<T, Team>& work,
             square = add_real_product(u[row][col], u[row][col], square);
         values.set(row, square);
     });
-    bool has_turned = true;
     SPRAT_ROLLED
-    for (int sweep = 0; has_turned; ++sweep) {
+    for (int sweep = 1; sweep_pairs(team, u, size, values); ++sweep) {
         if (sweep == math::max_jacobi_sweeps) return false;
-        has_turned = false;
-        SPRAT_ROLLED
-        for (int pair = 0; pair < size * size; ++pair) {
-            if (pair / size < pair % size)
-                has_turned |= orthogonalise(team, u, size, pair / size, pair % size, values);
-        }
     }
     sort(team, values, size, padded(size), work.reals(2), work.indices(0), work.indices(1));
     finish_vectors(team, u, size, size, [](int, T sign) { return sign; });

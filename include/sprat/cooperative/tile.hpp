@@ -12,6 +12,7 @@
 //   load, store                between a `Tile` and the user's memory
 //   start_load                 a load that `end_loads` or the next `load` ends
 //
+// Within `for_each`, a `Member` has `for_lanes` and `sum` of its own.
 // `for_own_lanes`, `put` and `argmax` have no barrier; `sync` is one, and must part two `argmax`.
 // `sum_own_pairs` makes two sums, as the parts of a `Complex`, and has a barrier only at its end.
 #pragma once

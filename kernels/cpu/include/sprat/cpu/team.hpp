@@ -130,10 +130,12 @@ public:
     static constexpr bool holds_products = false;
     static constexpr int register_bytes = 0;
 
+    using Member = Team;
     template <class T>
     using StoredProduct = Product<T>;
 
     SPRAT_HOST_INLINE static void sync() {}
+    SPRAT_HOST_INLINE static bool any_member(bool vote) { return vote; }
 
     template <class Work>
     SPRAT_HOST_INLINE void for_own_lanes(int begin, int end, Work work) const {

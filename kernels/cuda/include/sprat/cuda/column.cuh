@@ -57,4 +57,20 @@ struct ColumnOfPair : Column {
     }
 };
 
+/// One thread, which takes every column in turn.
+struct Member {
+    template <class Work>
+    __device__ __forceinline__ static void for_lanes(int begin, int end, Work work) {
+#pragma unroll 2
+        for (int i = begin; i < end; ++i) work(Column{i});
+    }
+
+    template <class Work>
+    __device__ __forceinline__ static auto sum(int begin, int end, Work work) {
+        decltype(work(Column{})) total(0);
+        for_lanes(begin, end, [&](Column at) { total += work(at); });
+        return total;
+    }
+};
+
 }  // namespace sprat::cuda

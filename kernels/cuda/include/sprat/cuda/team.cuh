@@ -23,6 +23,7 @@ public:
     /// For the columns that a thread holds.
     static constexpr int register_bytes = Threads >= Width && Threads <= 64 ? 768 : 0;
 
+    using Member = cuda::Member;
     template <class T>
     using Product = cuda::Product<T, Team>;
     template <class T>
