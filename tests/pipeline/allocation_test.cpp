@@ -81,6 +81,10 @@ TEST_CASE("nothing allocates on the submit and delivery paths", "[backend]") {
     RuntimePipeline pipeline(tagged_operation(), options, callback);
     const std::vector<Item> items = tagged_items(0, 1000);
     const auto run_frames = [&](std::size_t frames) {
+        // This one misses its deadline however fast the machine is.
+        auto overdue = pipeline.acquire(1);
+        std::this_thread::sleep_for(1ms);
+        overdue.submit();
         for (std::size_t frame = 0; frame < frames; ++frame) {
             const std::array inputs{view(items.data(), frame * 37 % 1001, Memory::host).array()};
             pipeline.submit(inputs);
