@@ -84,9 +84,9 @@ TEST_CASE("a filter finds an entry that is not finite wherever it reads, and now
     std::mt19937 random(1);
     for (const int n : {6, 10, 20, 36}) {
         CAPTURE(scalar, operation, n);
-        const demo::Job clean = demo::generate_job(operation, scalar, {n, n - 2}, 1).repeated(16);
+        const demo::Job clean = demo::generate_job(operation, scalar, {n, n - 2}, 1);
         const std::size_t inputs = clean.operands().size();
-        const demo::Job spoilt = clean;
+        const demo::Job spoilt = clean.repeated(16);
         for (std::size_t item = 1; item < spoilt.count(); ++item) {
             const ArrayView view = spoilt.operand(item % inputs);
             const int row = static_cast<int>(random() % view.type.rows);
