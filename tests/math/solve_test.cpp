@@ -45,6 +45,18 @@ TEST_CASE("solves are backward stable up to condition 1e-3/eps, at any scale", "
     expect_of_cholesky(Status::ok, [](Families& f) { return f.hermitian(f.hard_spectrum()); });
 }
 
+TEST_CASE("Wilkinson's matrix is solved stably", "[backend]") {
+    for_each_family([](const Target& target, Families& f) {
+        Dense wilkinson = Dense::Identity(f.size(), f.size());
+        wilkinson.triangularView<Eigen::StrictlyLower>().setConstant(-0.999);
+        wilkinson.rightCols(1).setConstant(0.999);
+        for (const Dense& a : {wilkinson, Dense(wilkinson.transpose())}) {
+            CHECK(all_have(f.solved(target, "invert", 0, [&] { return a; }), Status::ok));
+            CHECK(all_have(f.solved(target, "invert_multiply", 2, [&] { return a; }), Status::ok));
+        }
+    });
+}
+
 TEST_CASE("a matrix whose factors double at every step is still solved stably", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
         const auto wilkinson = [&] {
