@@ -12,7 +12,7 @@ target_link_libraries(sprat_support PUBLIC sprat Eigen3::Eigen fmt::fmt-header-o
 
 add_executable(sprat_program
   program/demo_command.cpp program/demo_summary.cpp program/main.cpp
-  program/operation_settings.cpp program/run_command.cpp)
+  program/operation_settings.cpp program/result_folder.cpp program/run_command.cpp)
 sprat_configure(sprat_program)
 target_compile_options(sprat_program PRIVATE -O1)
 set_target_properties(sprat_program PROPERTIES OUTPUT_NAME sprat

@@ -1,8 +1,9 @@
 // The subcommands of `sprat`. Each returns the exit status, or throws on bad input.
 #pragma once
 
+#include <sprat/error.hpp>
 #include <sprat/operation.hpp>
-#include <sprat/pipeline/options.hpp>
+#include <sprat/pipeline/reports.hpp>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,13 @@ struct DemoSettings {
     bool spin = false;
     std::string json;
 };
+
+/// Whether a pipeline took a call; false once its back end has failed, which `fault()` explains.
+/// Throws `Error` for any other refusal.
+inline bool was_taken(Reply reply) {
+    if (reply != Reply::ok && reply != Reply::backend_failed) throw Error(describe(reply));
+    return reply == Reply::ok;
+}
 
 int run_command(const RunSettings& settings);
 int demo_command(const DemoSettings& settings);

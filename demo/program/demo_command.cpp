@@ -14,6 +14,7 @@
 
 #include "demo/program/commands.hpp"
 #include "demo/program/demo_summary.hpp"
+#include "demo/program/result_folder.hpp"
 #include "demo/support/check.hpp"
 #include "demo/support/job_files.hpp"
 
@@ -72,19 +73,21 @@ public:
     Sampler(const FrameSource& source, std::uint64_t frames)
         : source_(source),
           samples_(source.items().operation(),
-                   capacity(source.items().operand(0).type) + per_frame),
-          frame_step_(frames * per_frame / (samples_.count() - per_frame) + 1) {}
+                   capacity(source.items().operand(0).type) + per_frame + 1),
+          frame_step_(frames * per_frame / capacity(source.items().operand(0).type) + 1) {}
 
     void take(const RuntimeResult& result) {
-        if (result.tag % frame_step_ != 0) return;
-        for (std::size_t i = 0; i < per_frame; ++i, ++size_) {
-            const std::size_t item = size_ * 7919 % result.count;
-            samples_.store_inputs(source_.items(), source_.first_item(result.tag) + item, size_, 1);
-            samples_.store_results(result, item, size_, 1);
-        }
+        for (std::size_t i = 0; result.tag % frame_step_ == 0 && i < per_frame; ++i)
+            keep(result, size_ * 7919 % result.count);
+        // Where nearly all items fail, the regular samples could miss every result.
+        if (has_result_ || result.failed_items == result.count) return;
+        const Span<const Status> status = result.status();
+        keep(result, std::find(status.begin(), status.end(), Status::ok) - status.begin());
     }
 
     std::size_t size() const { return size_; }
+    /// Whether any sample has the status `ok`.
+    bool has_result() const { return has_result_; }
     double worst_error() const {
         return demo::worst_error(samples_.operation(), samples_.operands(),
                                  {samples_.status().data(), size_, Memory::host});
@@ -97,10 +100,17 @@ private:
         return fewer_if_large(24000, std::max(a.rows, a.cols), 8);
     }
 
+    void keep(const RuntimeResult& result, std::size_t item) {
+        samples_.store_inputs(source_.items(), source_.first_item(result.tag) + item, size_, 1);
+        samples_.store_results(result, item, size_++, 1);
+        has_result_ = has_result_ || result.status()[item] == Status::ok;
+    }
+
     const FrameSource& source_;
     Job samples_;
     std::uint64_t frame_step_;
     std::size_t size_ = 0;
+    bool has_result_ = false;
 };
 
 void wait_until(TimePoint due, bool spin) {
@@ -118,9 +128,9 @@ void produce(RuntimePipeline& pipeline, const FrameSource& source, const DemoSet
         const TimePoint due = start + from_seconds(static_cast<double>(frame) / settings.rate);
         source.items().inputs(source.first_item(frame), settings.count, inputs);
         wait_until(due, settings.spin);
-        if (is_interrupted || pipeline.submit(inputs, {frame, due}) != Reply::ok) break;
+        if (is_interrupted || !was_taken(pipeline.submit(inputs, {frame, due}))) break;
     }
-    pipeline.stop();
+    was_taken(pipeline.stop());
 }
 
 std::size_t peak_resident_bytes() {
@@ -150,6 +160,7 @@ void write_file(const std::string& path, const std::string& text, std::ios::open
 }  // namespace
 
 int demo_command(const DemoSettings& settings) {
+    refuse_if_input(settings.json, settings.inputs);
     const FrameSource source(load_or_generate(settings), settings.count);
     const Operation& operation = source.items().operation();
     const auto frames = std::max<std::uint64_t>(std::llround(settings.rate * settings.seconds), 1);
@@ -191,11 +202,12 @@ int demo_command(const DemoSettings& settings) {
     summary.statistics = pipeline.statistics();
     summary.buffer_bytes = pipeline.buffer_bytes();
     summary.sampled_items = sampler.size();
+    summary.has_sampled_result = sampler.has_result();
     summary.worst_error = sampler.worst_error();
     summary.error_bound = error_bound(operation.name);
     fmt::print("{}", to_text(summary));
     if (!settings.json.empty()) write_file(settings.json, to_json(summary), std::ios::trunc);
-    return summary.is_on_time() && summary.is_right() ? 0 : 1;
+    return summary.is_on_time() && summary.is_right() && summary.has_sampled_result ? 0 : 1;
 }
 
 }  // namespace sprat::demo

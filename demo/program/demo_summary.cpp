@@ -78,9 +78,10 @@ std::string to_text(const DemoSummary& summary) {
     text += fmt::format("items     {} with a status other than ok\n", counts.failed_items);
     text += fmt::format("error     at most {:.2f} n·ε in {} sampled items; the bound is {}\n",
                         summary.worst_error, summary.sampled_items, summary.error_bound);
-    return text + (!summary.is_right()     ? "A result was WRONG.\n"
-                   : !summary.is_on_time() ? "Some frames were NOT on time.\n"
-                                           : "Every frame was on time, and every sample right.\n");
+    if (!summary.is_right()) return text + "A result was WRONG.\n";
+    if (!summary.has_sampled_result) return text + "NOTHING was checked: no item gave a result.\n";
+    if (!summary.is_on_time()) return text + "Some frames were NOT on time.\n";
+    return text + "Every frame was on time, and every sample right.\n";
 }
 
 std::string to_json(const DemoSummary& summary) {

@@ -36,6 +36,8 @@ struct DemoSummary {
     std::size_t early_peak_bytes = 0;
     std::size_t final_peak_bytes = 0;
     std::size_t sampled_items = 0;
+    /// Whether any sampled item has the status `ok`. If none has, no arithmetic was checked.
+    bool has_sampled_result = false;
     double worst_error = 0;
     double error_bound = 0;
 

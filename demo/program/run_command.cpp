@@ -4,6 +4,7 @@
 #include <sprat/pipeline/runtime.hpp>
 
 #include "demo/program/commands.hpp"
+#include "demo/program/result_folder.hpp"
 #include "demo/support/job_files.hpp"
 
 namespace sprat::demo {
@@ -27,6 +28,8 @@ int run_command(const RunSettings& settings) {
     LoadedJob loaded = load_job(settings.operation.library_name(), settings.inputs);
     Job& job = loaded.job;
     settings.operation.configure(job.operation());
+    const ResultFolder folder(settings.folder, settings.inputs);
+    folder.check(job.operation());
 
     // One queue to the GPU is enough, and CUDA then starts in less than half the time.
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1",
@@ -46,12 +49,11 @@ int run_command(const RunSettings& settings) {
     std::vector<ArrayView> inputs;
     for (std::size_t first = 0; first < job.count(); first += options.capacity) {
         job.inputs(first, std::min(options.capacity, job.count() - first), inputs);
-        if (pipeline.submit(inputs, {first}) != Reply::ok) break;
+        if (!was_taken(pipeline.submit(inputs, {first}))) break;
     }
-    pipeline.stop();
-    if (!pipeline.fault().empty()) throw CudaError(pipeline.fault());
+    if (!was_taken(pipeline.stop()) || !pipeline.fault().empty()) throw CudaError(pipeline.fault());
 
-    save_results(loaded, settings.folder);
+    folder.save(loaded);
     fmt::print("backend: {} ({})\n", to_string(pipeline.backend()), pipeline.backend_reason());
     print_status_counts(job.status());
     return 0;

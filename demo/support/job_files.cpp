@@ -1,7 +1,6 @@
 #include "demo/support/job_files.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <functional>
 #include <limits>
@@ -11,39 +10,9 @@
 namespace sprat::demo {
 namespace {
 
-namespace fs = std::filesystem;
-
 int clamped(std::size_t size) {
     return static_cast<int>(std::min<std::size_t>(size, std::numeric_limits<int>::max()));
 }
-
-/// Files that appear under their names only when all of them are complete.
-class StagedFiles {
-public:
-    explicit StagedFiles(fs::path folder) : folder_(std::move(folder)) {}
-    StagedFiles(const StagedFiles&) = delete;
-    StagedFiles& operator=(const StagedFiles&) = delete;
-    ~StagedFiles() {
-        std::error_code ignored;
-        for (const auto& [draft, name] : files_) fs::remove(draft, ignored);
-    }
-
-    fs::path add(const std::string& name) {
-        if (fs::is_directory(folder_ / name))
-            throw Error((folder_ / name).string() + ": it is a folder");
-        return files_
-            .emplace_back(folder_ / fmt::format("{}.{}.part", name, getpid()), folder_ / name)
-            .first;
-    }
-
-    void publish() {
-        for (const auto& [draft, name] : files_) fs::rename(draft, name);
-    }
-
-private:
-    fs::path folder_;
-    std::vector<std::pair<fs::path, fs::path>> files_;
-};
 
 }  // namespace
 
@@ -92,27 +61,6 @@ LoadedJob load_job(const std::string& operation, const std::vector<std::string>&
     } catch (const Error& error) {
         throw Error(fmt::format("{}: {}", fmt::join(paths, ", "), error.what()));
     }
-}
-
-void save_results(const LoadedJob& loaded, const fs::path& folder) {
-    std::error_code error;
-    fs::create_directories(folder, error);
-    if (error) throw Error(folder.string() + ": cannot make this folder: " + error.message());
-
-    const Job& job = loaded.job;
-    StagedFiles files(folder);
-    for (std::size_t i = 0; i < job.operation().operands.size(); ++i) {
-        const Operand& operand = job.operation().operands[i];
-        if (operand.role == Role::input) continue;
-        const std::string name = operand.name;
-        Shape shape = loaded.batch_shape;
-        if (operand.rank > 0) shape.push_back(operand.type.rows);
-        if (operand.rank > 1 && !loaded.b_is_vector) shape.push_back(operand.type.cols);
-        write_npy(files.add(name + ".npy"), npy_descr(operand.type.scalar), shape,
-                  job.operand(i).data, job.count() * operand.type.bytes());
-    }
-    write_npy(files.add("status.npy"), "|u1", loaded.batch_shape, job.status().data(), job.count());
-    files.publish();
 }
 
 }  // namespace sprat::demo

@@ -1,4 +1,4 @@
-// Jobs from and to .npy files.
+// Jobs from .npy files.
 #pragma once
 
 #include "demo/support/job.hpp"
@@ -14,8 +14,5 @@ struct LoadedJob {
 
 /// Throws `Error`, naming the file, if the arrays do not fit the operation or each other.
 LoadedJob load_job(const std::string& operation, const std::vector<std::string>& paths);
-
-/// Writes NAME.npy for each output, and status.npy. If that fails, earlier files stay as they were.
-void save_results(const LoadedJob& loaded, const std::filesystem::path& folder);
 
 }  // namespace sprat::demo

@@ -20,6 +20,10 @@ static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t max_header_bytes = 1 << 16;
+// How the header's dictionary ends. Readers skip the spaces, so their number can tell a result of
+// `sprat run` from the user's own data.
+constexpr std::string_view usual_header_end = ", }";
+constexpr std::string_view result_header_end = ",       }";
 
 struct Header {
     char kind = 0;
@@ -211,6 +215,20 @@ NpyArray read_file(const std::filesystem::path& path) {
     return decode(header, std::move(bytes));
 }
 
+void write_file(const std::filesystem::path& path, const char* descr, const Shape& shape,
+                const void* data, std::size_t bytes, std::string_view header_end) {
+    constexpr std::size_t before_text = magic.size() + 4;
+    std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}{}", descr,
+                                   to_string(shape), header_end);
+    text.append(63 - (before_text + text.size()) % 64, ' ').push_back('\n');
+    std::ofstream file(path, std::ios::binary);
+    file << magic << '\1' << '\0' << static_cast<char>(text.size() % 256)
+         << static_cast<char>(text.size() / 256) << text;
+    file.write(static_cast<const char*>(data), static_cast<std::streamsize>(bytes));
+    file.close();
+    if (!file) throw Error(path.string() + ": " + std::generic_category().message(errno));
+}
+
 }  // namespace
 
 void NpyArray::promote(ScalarType wider) {
@@ -230,18 +248,21 @@ NpyArray read_npy(const std::filesystem::path& path) {
     }
 }
 
-void write_npy(const std::filesystem::path& path, const char* descr, const Shape& shape,
-               const void* data, std::size_t bytes) {
-    constexpr std::size_t before_text = magic.size() + 4;
-    std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}",
-                                   descr, to_string(shape));
-    text.append(63 - (before_text + text.size()) % 64, ' ').push_back('\n');
-    std::ofstream file(path, std::ios::binary);
-    file << magic << '\1' << '\0' << static_cast<char>(text.size() % 256)
-         << static_cast<char>(text.size() / 256) << text;
-    file.write(static_cast<const char*>(data), static_cast<std::streamsize>(bytes));
-    file.close();
-    if (!file) throw Error(path.string() + ": " + std::generic_category().message(errno));
+void write_result_file(const std::filesystem::path& path, const char* descr, const Shape& shape,
+                       const void* data, std::size_t bytes) {
+    write_file(path, descr, shape, data, bytes, result_header_end);
+}
+
+bool is_result_file(const std::filesystem::path& path) {
+    std::error_code error;
+    if (!std::filesystem::is_regular_file(std::filesystem::symlink_status(path, error)))
+        return false;
+    std::ifstream file(path, std::ios::binary);
+    try {
+        return read_header_text(file).find(result_header_end) != std::string::npos;
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 Table read_table(const std::filesystem::path& path, std::size_t columns) {
@@ -265,8 +286,8 @@ Table read_table(const std::filesystem::path& path, std::size_t columns) {
 }
 
 void write_table(const std::filesystem::path& path, const Table& table) {
-    write_npy(path, npy_descr(ScalarType::float64), {table.rows(), table.columns},
-              table.values.data(), table.values.size() * sizeof(double));
+    write_file(path, npy_descr(ScalarType::float64), {table.rows(), table.columns},
+               table.values.data(), table.values.size() * sizeof(double), usual_header_end);
 }
 
 const char* npy_descr(ScalarType scalar) {

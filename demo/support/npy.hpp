@@ -23,9 +23,13 @@ struct NpyArray {
 /// float16 becomes float32. Throws `Error`, naming the file and the cause.
 NpyArray read_npy(const std::filesystem::path& path);
 
+/// Writes an array that `is_result_file` will recognise.
 /// `descr` is NumPy's code for the type, such as "<f4". Throws `Error` if the file is incomplete.
-void write_npy(const std::filesystem::path& path, const char* descr, const Shape& shape,
-               const void* data, std::size_t bytes);
+void write_result_file(const std::filesystem::path& path, const char* descr, const Shape& shape,
+                       const void* data, std::size_t bytes);
+
+/// Whether this is a file that `write_result_file` wrote, and not a link to one.
+bool is_result_file(const std::filesystem::path& path);
 
 /// Rows of finite real numbers.
 struct Table {

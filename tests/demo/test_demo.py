@@ -41,6 +41,23 @@ def test_a_users_file_may_be_short_and_hold_bad_items(program, tmp_path, plot):
     plot("plot_demo.py", "demo.json")
 
 
+@pytest.mark.parametrize("value", [np.nan, 0])
+def test_a_run_with_no_result_to_check_fails_but_one_result_is_enough(program, tmp_path, value):
+    a = np.full((1999, 3, 3), value, np.float32)
+    for verdict, status in (("NOTHING was checked", 1), ("every sample right", 0)):
+        np.save(tmp_path / "a.npy", a)
+        done = program("sprat", "demo", "--op", "invert", "--input", "a.npy", "--rate", 10, *SHORT)
+        assert (verdict in done.stdout, done.returncode) == (True, status)
+        a[1000] = np.eye(3)
+
+
+def test_the_summary_never_overwrites_the_input(program, tmp_path):
+    np.save(tmp_path / "a.npy", np.eye(3))
+    done = program("sprat", "demo", "--op", "invert", "--input", "a.npy", "--json", "./a.npy")
+    assert (done.returncode, "is an input" in done.stderr) == (2, True)
+    np.testing.assert_array_equal(np.load(tmp_path / "a.npy"), np.eye(3))
+
+
 def test_a_missed_deadline_gives_exit_status_one(program):
     done = program("sprat", "demo", "--seconds", 0.01, "--deadline-ms", 0.0001)
     assert done.returncode == 1

@@ -226,13 +226,3 @@ def test_bad_usage_is_refused(run, program):
 def test_cuda_is_used_or_refused_but_never_replaced(run, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     assert_refused(*run("invert", regular(4), options=["--backend", "cuda"]), "CUDA")
-
-
-def test_a_failed_write_keeps_earlier_results(run, program, tmp_path):
-    _, earlier = run("invert", regular(2))
-    (tmp_path / "out/status.npy").unlink()
-    (tmp_path / "out/status.npy").mkdir()
-    np.save(tmp_path / "a.npy", regular(3))
-    assert program("sprat", "run", "invert", "a.npy", "--out", "out").returncode == 2
-    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["status.npy", "x.npy"]
-    np.testing.assert_array_equal(np.load(tmp_path / "out/x.npy"), earlier["x"])
