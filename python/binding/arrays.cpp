@@ -15,6 +15,26 @@ nb::dlpack::dtype dtype_of(const ItemType& type) {
             static_cast<std::uint8_t>(8 * type.entry_bytes()), 1};
 }
 
+/// Fake and freed tensors have a shape but no memory.
+void require_memory(const char* name, const Array& array) {
+    if (array.data() == nullptr && array.size() > 0)
+        throw Error(std::string("'") + name + "' has a shape but holds no data");
+}
+
+void check_result(const char* name, const Array& array, nb::dlpack::dtype dtype, const Shape& batch,
+                  Span<const std::int64_t> item) {
+    bool fits = array.dtype() == dtype && array.ndim() == batch.size() + item.size();
+    std::int64_t dense_stride = 1;
+    for (std::size_t axis = array.ndim(); fits && axis-- > 0;) {
+        const std::int64_t size = axis < batch.size() ? batch[axis] : item[axis - batch.size()];
+        fits = array.shape_ptr()[axis] == size && (size == 1 || array.stride(axis) == dense_stride);
+        dense_stride *= size;
+    }
+    if (!fits)
+        throw Error(std::string("the array for '") + name + "' has the wrong type, size or layout");
+    require_memory(name, array);
+}
+
 }  // namespace
 
 Memory memory_of(const Array& array) {
@@ -58,6 +78,7 @@ ArrayView view_of(const Operand& operand, const Array& array, std::size_t count,
         (operand.rank > 1 && array.shape_ptr()[first + 1] != type.cols)) {
         throw Error(std::string("the items of '") + operand.name + "' must be " + to_string(type));
     }
+    require_memory(operand.name, array);
     // The stride of a dimension of one is arbitrary, and a dense one takes the quickest path.
     const Strides dense = Strides::dense(type.rows, type.cols);
     return ArrayView::strided(
@@ -66,6 +87,16 @@ ArrayView view_of(const Operand& operand, const Array& array, std::size_t count,
         count, type, memory_of(array),
         {count > 1 ? step : dense.item, type.rows > 1 ? array.stride(first) : dense.row,
          type.cols > 1 ? array.stride(first + 1) : dense.col});
+}
+
+void check_output(const Operand& operand, const Array& array, const Shape& batch) {
+    const std::array<std::int64_t, 2> item{operand.type.rows, operand.type.cols};
+    check_result(operand.name, array, dtype_of(operand.type), batch,
+                 {item.data(), static_cast<std::size_t>(operand.rank), Memory::host});
+}
+
+void check_status(const Array& array, const Shape& batch) {
+    check_result("status", array, nb::dtype<std::underlying_type_t<Status>>(), batch, {});
 }
 
 void without_gil(const std::function<void()>& work) {

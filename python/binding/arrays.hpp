@@ -11,7 +11,7 @@ namespace sprat::python {
 
 namespace nb = nanobind;
 
-/// State that is written comes as these too, since its library may call every array read-only.
+/// Arrays that are written come as these too, since their library may call every array read-only.
 using Array = nb::ndarray<nb::ro>;
 using Shape = std::vector<std::int64_t>;
 
@@ -26,6 +26,12 @@ Shape item_shape(const Operand& operand);
 /// and last dimensions are the operand's.
 ArrayView view_of(const Operand& operand, const Array& array, std::size_t count, std::int64_t step,
                   std::int64_t offset = 0);
+
+/// Throws unless `array` is dense, of the operand's type, and has exactly one item for each place
+/// in `batch`.
+void check_output(const Operand& operand, const Array& array, const Shape& batch);
+/// The same for an array of statuses.
+void check_status(const Array& array, const Shape& batch);
 
 /// Calls `work` without the GIL.
 void without_gil(const std::function<void()>& work);

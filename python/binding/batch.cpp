@@ -2,6 +2,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <chrono>
 #include <memory>
 #include <numeric>
 #include <sprat/batch.hpp>
@@ -18,25 +19,25 @@ namespace {
 
 using namespace nb::literals;
 
-/// A batch dimension, with the stride of each input along it.
+/// A batch dimension, with the stride of each operand along it.
 struct Dimension {
     std::int64_t size = 1;
     std::array<std::int64_t, max_operands> strides{};
 };
 
-/// As few as can describe the inputs when they are broadcast to `batch`, innermost first.
+/// As few as can describe the operands when they are broadcast to `batch`, innermost first.
 std::vector<Dimension> merged_dimensions(const Operation& operation,
-                                         const std::vector<Array>& inputs, const Shape& batch) {
+                                         const std::vector<Array>& arrays, const Shape& batch) {
     std::vector<Dimension> merged;
     for (int depth = 1; depth <= static_cast<int>(batch.size()); ++depth) {
         Dimension dimension{batch[batch.size() - depth]};
         bool continues_last = !merged.empty();
-        for (std::size_t i = 0; i < inputs.size(); ++i) {
-            const int own = static_cast<int>(inputs[i].ndim()) - depth - operation.operands[i].rank;
-            if (own >= 0 && inputs[i].shape(own) != 1) {
-                if (inputs[i].shape_ptr()[own] != dimension.size)
+        for (std::size_t i = 0; i < operation.operands.size(); ++i) {
+            const int own = static_cast<int>(arrays[i].ndim()) - depth - operation.operands[i].rank;
+            if (own >= 0 && arrays[i].shape(own) != 1) {
+                if (arrays[i].shape_ptr()[own] != dimension.size)
                     throw Error("the batch dimensions differ");
-                dimension.strides[i] = inputs[i].stride(own);
+                dimension.strides[i] = arrays[i].stride(own);
             }
             continues_last = continues_last &&
                              dimension.strides[i] == merged.back().strides[i] * merged.back().size;
@@ -51,11 +52,6 @@ std::vector<Dimension> merged_dimensions(const Operation& operation,
     return merged;
 }
 
-template <class T>
-T* at_address(std::uintptr_t address) {
-    return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
-}
-
 struct Place {
     std::uintptr_t stream;
     int threads;
@@ -65,7 +61,7 @@ struct Place {
 /// Calls `work(Cuda{...})` with `gpu` as the current one.
 template <class Work>
 void on_gpu([[maybe_unused]] int gpu, const Place& place, Work work) {
-    const Cuda where{at_address<CUstream_st>(place.stream)};
+    const Cuda where{reinterpret_cast<CUstream_st*>(place.stream)};
 #if defined(SPRAT_WITH_CUDA)
     const int previous = cuda::current_device();
     const std::unique_ptr<const int, void (*)(const int*)> restore(
@@ -78,47 +74,103 @@ void on_gpu([[maybe_unused]] int gpu, const Place& place, Work work) {
 #endif
 }
 
-/// `results` are the addresses of new, dense arrays: the outputs, then the status. Returns false,
-/// with nothing done, if the inputs are so scattered that copying them is quicker.
-bool run(const Operation& operation, const Shape& batch, const std::vector<Array>& inputs,
-         const std::vector<std::uintptr_t>& results, const Place& place) {
-    const std::size_t operands = operation.operands.size();
-    if (inputs.empty() || results.empty() || inputs.size() + results.size() != operands + 1)
-        throw Error("there must be an array for each operand");
-    const std::size_t total =
-        std::accumulate(batch.begin(), batch.end(), std::int64_t{1}, std::multiplies<>());
-    if (total == 0) return true;
-    const std::vector<Dimension> dimensions = merged_dimensions(operation, inputs, batch);
-    const std::size_t count = dimensions[0].size;
-    if (total / count > 8 && count < 1000) return false;
-    const Memory memory = memory_of(inputs[0]);
+/// Throws unless each array fits its operand and the batch. `arrays` has one for each operand, then
+/// the status. The items of the inputs are checked by `view_of`.
+void check_arrays(const Operation& operation, const Shape& batch,
+                  const std::vector<Array>& arrays) {
+    for (std::size_t i = 0; i < operation.operands.size(); ++i) {
+        const Operand& operand = operation.operands[i];
+        if (operand.role != Role::input) {
+            check_output(operand, arrays[i], batch);
+        } else if (arrays[i].ndim() > batch.size() + operand.rank) {
+            throw Error(std::string("'") + operand.name + "' has more dimensions than the batch");
+        }
+    }
+    check_status(arrays.back(), batch);
+}
 
-    const auto run_all = [&](auto where) {
-        std::array<ArrayView, max_operands> views;
-        for (std::size_t first = 0; first < total; first += count) {
-            for (std::size_t i = 0; i < inputs.size(); ++i) {
-                std::int64_t offset = 0;
-                auto rest = static_cast<std::int64_t>(first / count);
-                for (std::size_t d = 1; d < dimensions.size(); rest /= dimensions[d++].size)
-                    offset += rest % dimensions[d].size * dimensions[d].strides[i];
-                views[i] = view_of(operation.operands[i], inputs[i], count,
-                                   dimensions[0].strides[i], offset);
-            }
-            for (std::size_t i = inputs.size(); i < operands; ++i) {
-                const ItemType& type = operation.operands[i].type;
-                views[i] = ArrayView::strided(
-                    at_address<std::byte>(results[i - inputs.size()]) + first * type.bytes(), count,
-                    type, memory, Strides::dense(type.rows, type.cols));
-            }
-            batch::run(where, operation, {views.data(), operands, Memory::host},
-                       {at_address<Status>(results.back()) + first, count, memory});
+/// How many items to compute between two looks at the clock: at most some tenths of a second's
+/// work, which grows with the cube of the size, yet enough to cost a quick operation nothing.
+std::size_t items_between_looks(const Operation& operation, Memory memory, const Place& place) {
+    constexpr std::size_t cubes_per_thread = std::size_t{1} << 24;
+    constexpr int threads_like_a_gpu = 256;
+    constexpr std::size_t whole_tiles = 64;
+    // A call that only joins a stream returns at once.
+    if (memory == Memory::device && !place.waits) return SIZE_MAX;
+    std::size_t size = 1;
+    for (const Operand& operand : operation.operands)
+        size = std::max<std::size_t>(
+            {size, std::size_t(operand.type.rows), std::size_t(operand.type.cols)});
+    const int threads = memory == Memory::host ? std::max(place.threads, 1) : threads_like_a_gpu;
+    return (cubes_per_thread / (size * size * size) + whole_tiles - 1) / whole_tiles * whole_tiles *
+           threads;
+}
+
+/// Computes `count` items from `first` on, all in one run along the innermost dimension.
+template <class Where>
+void run_items(Where where, const Operation& operation, const std::vector<Array>& arrays,
+               const std::vector<Dimension>& dimensions, std::size_t first, std::size_t count) {
+    const std::size_t operands = operation.operands.size();
+    std::array<ArrayView, max_operands> views;
+    for (std::size_t i = 0; i < operands; ++i) {
+        std::int64_t offset = 0;
+        auto rest = static_cast<std::int64_t>(first);
+        for (const Dimension& dimension : dimensions) {
+            offset += rest % dimension.size * dimension.strides[i];
+            rest /= dimension.size;
+        }
+        views[i] =
+            view_of(operation.operands[i], arrays[i], count, dimensions[0].strides[i], offset);
+    }
+    auto* const status = static_cast<Status*>(const_cast<void*>(arrays.back().data()));
+    batch::run(where, operation, {views.data(), operands, Memory::host},
+               {status + first, count, memory_of(arrays.back())});
+}
+
+/// `arrays` has one for each operand, then the status. Returns false, with nothing done, if the
+/// inputs are so scattered that copying them is quicker. A long call lets Python handle its signals
+/// now and then, and raises what a handler raises.
+bool run(const Operation& operation, const Shape& batch, const std::vector<Array>& arrays,
+         const Place& place) {
+    using Clock = std::chrono::steady_clock;
+    // Taking the GIL back from a busy thread costs 5 ms.
+    constexpr auto time_between_signals = std::chrono::milliseconds(100);
+    if (arrays.size() != operation.operands.size() + 1)
+        throw Error("there must be an array for each operand, and one for the status");
+    const std::size_t total =
+        std::accumulate(batch.begin(), batch.end(), std::size_t{1}, std::multiplies<>());
+    if (total == 0) return true;
+    check_arrays(operation, batch, arrays);
+    const std::vector<Dimension> dimensions = merged_dimensions(operation, arrays, batch);
+    const std::size_t run_length = dimensions[0].size;
+    if (total / run_length > 8 && run_length < 1000) return false;
+    const Memory memory = memory_of(arrays[0]);
+    const std::size_t most_items = items_between_looks(operation, memory, place);
+
+    std::size_t done = 0;
+    const auto run_piece = [&](auto where) {
+        const std::size_t end = done + std::min(most_items, total - done);
+        while (done < end) {
+            const std::size_t count = std::min(end - done, run_length - done % run_length);
+            run_items(where, operation, arrays, dimensions, done, count);
+            done += count;
         }
     };
-    without_gil([&] {
-        if (memory == Memory::host) return run_all(Cpu{place.threads});
-        on_gpu(inputs[0].device_id(), place, run_all);
-    });
-    return true;
+    const auto run_for_a_while = [&] {
+        const Clock::time_point until = Clock::now() + time_between_signals;
+        do {
+            if (memory == Memory::host) {
+                run_piece(Cpu{place.threads});
+            } else {
+                on_gpu(arrays[0].device_id(), place, run_piece);
+            }
+        } while (done < total && Clock::now() < until);
+    };
+    while (true) {
+        without_gil(std::ref(run_for_a_while));
+        if (done == total) return true;
+        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    }
 }
 
 void set_map(Operation& operation, int kind, double absolute, double relative,
@@ -139,8 +191,6 @@ void bind_batch(nb::module_& module) {
             forms.append(nb::make_tuple(form.name, std::string(form.shape)));
         return forms;
     });
-    module.def("address_of",
-               [](const Array& array) { return reinterpret_cast<std::uintptr_t>(array.data()); });
     nb::class_<Operand>(module, "Operand")
         .def_ro("name", &Operand::name)
         .def_prop_ro("is_state", [](const Operand& operand) { return operand.role == Role::state; })
@@ -157,11 +207,10 @@ void bind_batch(nb::module_& module) {
             "name"_a, "is_single"_a, "is_complex"_a, "shapes"_a)
         .def_ro("operands", &Operation::operands)
         .def("set_map", &python::set_map)
-        .def("run", [](const Operation& operation, const Shape& batch,
-                       const std::vector<Array>& inputs, const std::vector<std::uintptr_t>& results,
-                       std::uintptr_t stream, int threads, bool waits) {
-            return run(operation, batch, inputs, results, {stream, threads, waits});
-        });
+        .def("run",
+             [](const Operation& operation, const Shape& batch, const std::vector<Array>& arrays,
+                std::uintptr_t stream, int threads,
+                bool waits) { return run(operation, batch, arrays, {stream, threads, waits}); });
 }
 
 }  // namespace sprat::python

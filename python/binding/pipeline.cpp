@@ -56,10 +56,11 @@ struct Polled {
         });
     }
 
-    /// The reply, and for `ok` the report and a copy of the bytes of each output and the status.
-    nb::tuple poll(double timeout) {
+    /// For `ok`, appends to `arrivals` the report and a copy of the bytes of each output and the
+    /// status. If they were returned, a Ctrl-C during the wait would discard them.
+    Reply poll(double timeout, nb::list arrivals) {
         const RuntimeResult result = waiting([&] { return pipeline.poll(from_seconds(timeout)); });
-        if (!result) return nb::make_tuple(result.reply(), nb::none(), nb::list());
+        if (!result) return result.reply();
         nb::list outputs;
         for (int i = 0; i < static_cast<int>(operation.operands.size()); ++i) {
             const ArrayView items = result.operand(i);
@@ -67,7 +68,8 @@ struct Polled {
                 outputs.append(nb::bytearray(items.data, items.count() * items.type.bytes()));
         }
         outputs.append(nb::bytearray(result.status().data(), result.status().size()));
-        return nb::make_tuple(Reply::ok, FrameReport(result), outputs);
+        arrivals.append(nb::make_tuple(FrameReport(result), outputs));
+        return Reply::ok;
     }
 };
 
@@ -151,6 +153,7 @@ void bind_reports(nb::module_& module) {
     nb::class_<FrameReport>(module, "Report")
         .def_ro("sequence", &FrameReport::sequence)
         .def_ro("tag", &FrameReport::tag)
+        .def_ro("failed_items", &FrameReport::failed_items)
         .def_prop_ro("outcome", [](const FrameReport& report) { return to_string(report.outcome); })
         .def_prop_ro("latency",
                      [](const FrameReport& report) { return to_seconds(report.latency); });
@@ -181,6 +184,10 @@ void bind_pipeline(nb::module_& module) {
                      return self.pipeline.download(operand, self.view(operand, array), 0,
                                                    from_seconds(timeout));
                  });
+             })
+        .def("flush",
+             [](Polled& self, double timeout) {
+                 return waiting([&] { return self.pipeline.flush(from_seconds(timeout)); });
              })
         .def("stop",
              [](Polled& self, bool cancels, double timeout) {

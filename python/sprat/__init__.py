@@ -4,6 +4,7 @@ from . import linalg
 from ._calls import Map, Status
 from ._core import CudaError, Error
 from ._core import version as __version__
+from ._mailbox import Frame
 from ._operations import (
     cholesky,
     eig,
@@ -27,7 +28,7 @@ from ._operations import (
     svd_full,
     svdvals,
 )
-from ._pipeline import Frame, Pipeline, PipelineError
+from ._pipeline import Pipeline, PipelineError
 
 __all__ = [
     "CudaError",

@@ -83,17 +83,28 @@ def type_name(dtype: object) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def _common_type(name: str, library: Library, dtypes: Sequence[object]) -> str:
-    """Integers and booleans count as the library's float64."""
+def _common_type(name: str, dtypes: Sequence[object]) -> str:
+    """Integers and booleans count as float64."""
     names = [type_name(dtype) for dtype in dtypes]
-    widest = type_name(library.dtype("float64"))
-    names = [widest if each.startswith(("int", "uint", "bool")) else each for each in names]
+    names = ["float64" if each.startswith(("int", "uint", "bool")) else each for each in names]
     for each in names:
         if each not in ("float32", "float64", "complex64", "complex128"):
             raise TypeError(
                 f"{name} cannot take {each}; it takes float32, float64, complex64 and complex128"
             )
     return str(np.result_type(*names))
+
+
+def _rank_of_b(name: str, a: Shape, b: Shape, b_is_vector: bool | None) -> int:
+    """It follows from the numbers of dimensions alone, never from the sizes."""
+    if b_is_vector is not None:
+        return 1 if b_is_vector else 2
+    if len(b) == len(a) - 1 > 1:
+        raise ValueError(
+            f"{name}: with A of shape {a}, B of shape {b} could hold vectors or matrices; "
+            "pass b_is_vector=True or b_is_vector=False"
+        )
+    return 1 if len(b) <= 1 else 2
 
 
 class _Plan(NamedTuple):
@@ -110,7 +121,11 @@ class _Plan(NamedTuple):
 
 @functools.lru_cache(maxsize=1024)
 def _plan(
-    name: str, library: Library, map: Map | None, *inputs: tuple[Shape, Any, object]
+    name: str,
+    library: Library,
+    map: Map | None,
+    b_is_vector: bool | None,
+    *inputs: tuple[Shape, Any, object],
 ) -> _Plan:
     """For inputs of these shapes, types and devices."""
     shapes = [tuple(shape) for shape, _, _ in inputs]
@@ -121,8 +136,8 @@ def _plan(
             raise ValueError(f"{name}: the inputs are on different devices, {device} and {other}")
     batches, items = [], []
     for (operand, letters), shape in zip(_core.input_forms(name), shapes, strict=True):
-        is_vector = letters.endswith("c") and len(shape) in (1, len(shapes[0]) - 1)
-        rank = 1 if is_vector else len(letters)
+        is_b = letters.endswith("c")
+        rank = _rank_of_b(name, shapes[0], shape, b_is_vector) if is_b else len(letters)
         if len(shape) < rank:
             raise ValueError(
                 f"{name}: '{operand}' has shape {shape}, but needs at least {rank} dimensions"
@@ -133,7 +148,7 @@ def _plan(
         batch = np.broadcast_shapes(*batches)
     except ValueError:
         raise ValueError(f"{name}: the batch dimensions {batches} cannot be broadcast") from None
-    common = _common_type(name, library, dtypes)
+    common = _common_type(name, dtypes)
     operation = make_operation(name, common, items, map)
     results = [((*batch, *x.shape), x.dtype) for x in operation.operands[len(items) :]]
     return _Plan(
@@ -150,11 +165,17 @@ def _plan(
     )
 
 
-def apply(name: str, inputs: Sequence[Array], threads: int, map: Map | None = None) -> list[Array]:
+def apply(
+    name: str,
+    inputs: Sequence[Array],
+    threads: int,
+    map: Map | None = None,
+    b_is_vector: bool | None = None,
+) -> list[Array]:
     """Returns the new state, if there is any, then the outputs, then the status."""
     # A small call's time is spent here, and plain loops are the quickest.
     library = library_for(inputs[0])
-    arrays, kinds, results, addresses = [], [], [], []
+    arrays, kinds, results = [], [], []
     for given in inputs:
         if given is not inputs[0] and (other := library_for(given)) is not library:
             raise TypeError(f"{name}: the inputs mix {library.name} and {other.name} arrays")
@@ -162,20 +183,18 @@ def apply(name: str, inputs: Sequence[Array], threads: int, map: Map | None = No
         arrays.append(array)
         kinds.append((array.shape, array.dtype, library.device(array)))
     operation, batch, common_type, shapes, states, allocators, find_stream = _plan(
-        name, library, map, *kinds
+        name, library, map, b_is_vector, *kinds
     )
     if common_type is not None:
         arrays = [library.cast(array, common_type) for array in arrays]
     if states:
         arrays[:states] = [library.copy(arrays[i], shapes[i]) for i in range(states)]
     for allocate in allocators:
-        results.append(result := allocate())
-        addresses.append(library.address(result))
+        results.append(allocate())
     # Scattered inputs are declined, and dense copies never are.
     while not operation.run(
         batch,
-        [*builtins.map(library.export, arrays)],
-        addresses,
+        [*builtins.map(library.export, arrays + results)],
         find_stream(),
         threads,
         library.waits,

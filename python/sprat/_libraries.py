@@ -9,13 +9,20 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _core
-
 Array: TypeAlias = Any
 """An array of NumPy, PyTorch, CuPy or JAX."""
 DType: TypeAlias = Any
 Device: TypeAlias = Any
 Shape: TypeAlias = tuple[int, ...]
+
+
+def _with_nan_for_masked(value: Array) -> Array:
+    """`numpy.asarray` would drop the masks, even those of the arrays in a list."""
+    if isinstance(value, list | tuple):
+        return [x if type(x) in (float, int) else _with_nan_for_masked(x) for x in value]
+    if isinstance(value, np.ma.MaskedArray) and value.dtype.kind in "biufc":
+        return np.where(value.mask, np.nan, value.data) if value.mask.any() else value.data
+    return value
 
 
 class Library:
@@ -30,10 +37,10 @@ class Library:
         # Every call uses these on each array, so they can be a library's own compiled functions.
         self.device: Callable[[Array], Device] = lambda _: "cpu"
         self.export: Callable[[Array], object] = lambda array: array
-        self.address: Callable[[Array], int] = _core.address_of
 
     def accept(self, array: Array) -> Array:
-        array = np.asarray(array)
+        if type(array) is not np.ndarray:
+            array = np.asarray(_with_nan_for_masked(array))
         flags = array.flags
         # DLPack counts strides in whole entries.
         has_whole_strides = flags.forc or not any(step % array.itemsize for step in array.strides)
@@ -71,18 +78,46 @@ class Torch(Library):
         super().__init__(importlib.import_module("torch"))
         self.device = operator.attrgetter("device")
         self.export = importlib.import_module("torch.utils.dlpack").to_dlpack
-        self.address = self.module.Tensor.data_ptr
         self._strided = self.module.strided
+        self._plain_types = {self.module.Tensor, self.module.nn.Parameter}
+        self._forward_ad = importlib.import_module("torch.autograd.forward_ad")
+        # The public forms of these questions are slower, or absent.
+        compiled = self.module._C
+        self._is_jit_tracing = getattr(compiled, "_is_tracing", bool)  # It is being retired.
+        self._count_dispatch_modes = compiled._len_torch_dispatch_stack
+        self._is_transformed = compiled._functorch.is_functorch_wrapped_tensor
 
     def accept(self, array: Array) -> Array:
+        """PyTorch does not see Sprat's work, so whatever relies on its seeing it is refused."""
+        if self._is_jit_tracing() or (self._count_dispatch_modes() and self._is_recording()):
+            raise TypeError("Sprat cannot be traced by torch.jit.trace, make_fx or a fake mode")
+        if self._is_transformed(array):
+            raise TypeError("Sprat cannot be transformed by torch.func or torch.vmap")
+        if type(array) not in self._plain_types:
+            self._check_subclass(type(array))
         if array.requires_grad:
             raise ValueError(
                 "a tensor requires gradients, which Sprat does not compute; pass tensor.detach()"
+            )
+        forward_ad = self._forward_ad
+        if forward_ad._current_level >= 0 and forward_ad.unpack_dual(array).tangent is not None:
+            raise ValueError(
+                "a tensor has a tangent, which Sprat does not compute; pass tensor.detach()"
             )
         if array.layout is not self._strided:
             raise TypeError(f"a tensor's layout is {array.layout}, but it must be dense")
         # DLPack would drop these two lazy flags.
         return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
+
+    def _is_recording(self) -> bool:
+        """Other dispatch modes, such as a FLOP counter, only watch."""
+        modes = map(self.module._C._get_dispatch_stack_at, range(self._count_dispatch_modes()))
+        recorders = ("ProxyTorchDispatchMode", "FakeTensorMode", "FunctionalTensorMode")
+        return any(kind.__name__ in recorders for mode in modes for kind in type(mode).__mro__)
+
+    def _check_subclass(self, kind: Any) -> None:  # noqa: ANN401
+        if kind.__torch_dispatch__ is not self.module.Tensor.__torch_dispatch__:
+            raise TypeError(f"a {kind.__name__} is not just its memory; pass a plain tensor")
 
     def dtype(self, name: str) -> DType:
         return getattr(self.module, name)
@@ -123,7 +158,6 @@ class CuPy(Library):
         super().__init__(importlib.import_module("cupy"))
         self.device = lambda array: f"cuda:{array.data.device_id}"
         self.export = operator.methodcaller("__dlpack__", stream=-1)
-        self.address = operator.attrgetter("data.ptr")
 
     def accept(self, array: Array) -> Array:
         return array
@@ -166,18 +200,27 @@ class Jax(Library):
         super().__init__(importlib.import_module("jax.numpy"))
         self._jax = importlib.import_module("jax")
         self.device = lambda array: next(iter(array.devices()))
-        self.export = lambda array: array.block_until_ready().__dlpack__()
-        self.address = lambda array: _core.address_of(self.export(array))
+        # Under `jit`, new arrays are tracers even if the inputs are not.
+        self.export = lambda array: self._concrete(array).block_until_ready().__dlpack__()
 
     def accept(self, array: Array) -> Array:
-        if isinstance(array, self._jax.core.Tracer):
-            raise TypeError("Sprat cannot be traced by jax.jit, jax.grad or jax.vmap")
-        if len(array.devices()) > 1:
+        if len(self._concrete(array).devices()) > 1:
             raise ValueError("a JAX array is spread over several devices")
+        # What JAX can make depends on `jax_enable_x64`, which may change between two calls.
+        available = self._jax.dtypes.canonicalize_dtype
+        if array.dtype.kind in "biu":
+            return self._concrete(array.astype(available(np.float64)))
+        if available(array.dtype) != array.dtype:
+            raise TypeError(
+                f"a JAX array is {array.dtype}, but JAX cannot make results of that type while "
+                f"jax_enable_x64 is off; turn it on, or cast to {available(array.dtype)}"
+            )
         return array
 
-    def dtype(self, name: str) -> DType:
-        return self._jax.dtypes.canonicalize_dtype(name)
+    def _concrete(self, array: Array) -> Array:
+        if isinstance(array, self._jax.core.Tracer):
+            raise TypeError("Sprat cannot be traced by jax.jit, jax.grad or jax.vmap")
+        return array
 
     def allocator(self, shape: Shape, dtype: DType, device: Device) -> Callable[[], Array]:
         # Sprat writes to it before anything else can see it, so it must share its memory with none.
@@ -193,6 +236,7 @@ def _made(kind: type[Library]) -> Library:
     return kind()
 
 
+numpy_library = _made(Library)
 _by_type: dict[type, Library] = {}
 
 

@@ -74,14 +74,20 @@ def invert(a: Array, *, threads: int = 1) -> Solution:
     return Solution(*apply("invert", (a,), threads))
 
 
-def invert_multiply(a: Array, b: Array, *, threads: int = 1) -> Solution:
-    """X = A⁻¹B. B is a vector per item if it has one dimension, or one fewer than A."""
-    return Solution(*apply("invert_multiply", (a, b), threads))
+def invert_multiply(
+    a: Array, b: Array, *, b_is_vector: bool | None = None, threads: int = 1
+) -> Solution:
+    """X = A⁻¹B.
+
+    `b_is_vector` says whether an item of B is a vector or a matrix. By default it is a vector only
+    if B has one dimension. If B has more, and one fewer than A, it could be either: you must say.
+    """
+    return Solution(*apply("invert_multiply", (a, b), threads, None, b_is_vector))
 
 
-def multiply(a: Array, b: Array, *, threads: int = 1) -> Solution:
+def multiply(a: Array, b: Array, *, b_is_vector: bool | None = None, threads: int = 1) -> Solution:
     """X = AB, with B as in `invert_multiply`."""
-    return Solution(*apply("multiply", (a, b), threads))
+    return Solution(*apply("multiply", (a, b), threads, None, b_is_vector))
 
 
 def log_determinant(a: Array, *, threads: int = 1) -> Determinant:
@@ -159,9 +165,11 @@ def pseudo_invert(a: Array, *, threads: int = 1) -> Solution:
     return Solution(*apply("pseudo_invert", (a,), threads))
 
 
-def least_squares(a: Array, b: Array, *, threads: int = 1) -> Solution:
+def least_squares(
+    a: Array, b: Array, *, b_is_vector: bool | None = None, threads: int = 1
+) -> Solution:
     """X = A⁺B, with B as in `invert_multiply`."""
-    return Solution(*apply("least_squares", (a, b), threads))
+    return Solution(*apply("least_squares", (a, b), threads, None, b_is_vector))
 
 
 def kalman_predict(x: Array, p: Array, f: Array, q: Array, *, threads: int = 1) -> FilterState:

@@ -68,10 +68,8 @@ def inv(a: Array, *, return_status: bool = False) -> Result:
 
 def solve(a: Array, b: Array, *, return_status: bool = False) -> Result:
     """As in NumPy 2, `b` is a vector only if it has one dimension."""
-    a, b = _accepted(a), _accepted(b)
-    if 1 < b.ndim < a.ndim:
-        b = b[(None,) * (a.ndim - b.ndim)]
-    x, status = ops.invert_multiply(a, b)
+    b = _accepted(b)
+    x, status = ops.invert_multiply(a, b, b_is_vector=b.ndim == 1)
     return (x, status) if return_status else x
 
 

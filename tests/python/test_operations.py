@@ -1,3 +1,5 @@
+import signal
+import time
 import tracemalloc
 
 import numpy as np
@@ -65,7 +67,8 @@ def test_every_operation_on_every_library(place, draw, name, dtype, n, batch):
         with pytest.raises(ValueError, match=f"{name} cannot take .* in sizes 1 to"):
             getattr(sprat, name)(*arguments)
         return
-    results = getattr(sprat, name)(*arguments)
+    options = {"b_is_vector": True} if name in ("invert_multiply", "least_squares") else {}
+    results = getattr(sprat, name)(*arguments, **options)
     assert all(type(x) is type(arrays[0]) for x in results)
     assert {str(getattr(x, "device", "")) for x in results} == {
         str(getattr(arrays[0], "device", ""))
@@ -128,6 +131,76 @@ def test_inputs_are_broadcast_and_promoted(place, draw):
     assert_allclose(x, la.solve(a.astype(b.dtype), b), rtol=1e-11)
     whole = place.get(sprat.invert(place.put(np.array([[4, 8], [3, 9]]))).x)
     assert_allclose(whole, np.array([[9, -8], [-3, 4]]) / 12, rtol=1e-15)
+
+
+@pytest.mark.parametrize("name", ["multiply", "invert_multiply", "least_squares"])
+@pytest.mark.parametrize("count", [1, 3, 4])
+def test_what_b_means_does_not_depend_on_the_count(draw, name, count):
+    operation = getattr(sprat, name)
+    a, matrix, vectors = draw(count, 3, 3, covariance=True), draw(3, 3), draw(count, 3)
+    factor = a if name == "multiply" else la.inv(a)
+    for b in (matrix, vectors):
+        with pytest.raises(ValueError, match="b_is_vector"):
+            operation(a, b)
+    assert_allclose(operation(a, matrix, b_is_vector=False).x, factor @ matrix)
+    assert_allclose(operation(a, vectors, b_is_vector=True).x, times(factor, vectors))
+    assert_allclose(operation(a, matrix[0]).x, factor @ matrix[0])
+    assert_allclose(operation(a, matrix[None]).x, factor @ matrix)
+    assert_allclose(operation(a[0], vectors, b_is_vector=True).x, times(factor[0], vectors))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "complex64", "int64"])
+def test_a_masked_entry_fails_its_item(dtype):
+    a = np.ma.masked_array(np.tile(np.eye(2, dtype=dtype), (3, 1, 1)))
+    assert not sprat.invert(a).status.any()
+    a[1, 1, 0] = np.ma.masked
+    for form in (a, list(a), [tuple(item) for item in a]):
+        x, status = sprat.invert(form)
+        assert status.tolist() == [0, sprat.Status.non_finite, 0]
+        assert x.dtype == sprat.invert(a.data).x.dtype
+    assert np.isnan(sprat.linalg.eigvalsh(a.swapaxes(1, 2), "U")[1]).all()
+    assert np.array_equal(a.data[1], np.eye(2))
+
+
+def test_the_binding_checks_every_array_before_it_writes():
+    operation = sprat._core.Operation("invert", False, False, [(2, 2)])
+    fitting = [np.ones((4, 2, 2)), np.zeros((4, 2, 2)), np.zeros(4, np.uint8)]
+    for place, misfit in [
+        (0, np.ones((3, 2, 2))),
+        (0, np.ones((0, 4, 2, 2))),
+        (0, np.ones((4, 2, 2), np.float32)),
+        (1, np.zeros((4, 2, 2), np.float32)),
+        (1, np.zeros((3, 2, 2))),
+        (1, np.zeros((2, 2))),
+        (1, np.zeros((4, 2, 2))[::-1]),
+        (2, np.zeros(3, np.uint8)),
+        (2, np.zeros(4, np.int32)),
+    ]:
+        with pytest.raises(sprat.Error):
+            operation.run([4], [*fitting[:place], misfit, *fitting[place + 1 :]], 0, 1, False)
+        assert not fitting[1].any()
+    assert operation.run([4], fitting, 0, 1, False)
+    assert fitting[2].all()
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_call_that_goes_in_pieces_covers_every_item(place, draw, threads):
+    a, b = draw(3, 150, 64, 2), draw(3, 1, 2, 1)
+    x = sprat.multiply(place.put(a), place.put(b), threads=threads).x
+    assert_allclose(place.get(x), a @ b, atol=1e-13)
+
+
+def test_a_signal_ends_a_long_call(draw):
+    a = np.broadcast_to(draw(64, 64), (200_000, 64, 64))
+    start = time.process_time()
+    sprat.svdvals(a[:100])
+    whole_call = (time.process_time() - start) * len(a) / 100
+    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.5)
+    with pytest.raises(KeyboardInterrupt):
+        sprat.svdvals(a)
+    signal.signal(signal.SIGALRM, usual)
+    assert time.process_time() - start < whole_call / 4
 
 
 def test_a_failed_track_keeps_its_state(place):

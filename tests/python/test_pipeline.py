@@ -1,9 +1,13 @@
+import gc
+import os
 import re
 import signal
 import subprocess
 import sys
 import threading
 import time
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -51,6 +55,132 @@ def test_map_takes_several_inputs_in_any_layout(place, draw):
     assert np.allclose(np.einsum("kji,kj->ki", a, frame.outputs["x"]), b)
 
 
+def test_map_leaves_other_frames_for_poll():
+    with inverter() as pipeline:
+        pipeline.submit(scaled(8), tag=1)
+        results = []
+        for frame in pipeline.map([scaled(1), scaled(2)]):
+            results.append(frame.outputs["x"][0, 0, 0])
+            pipeline.submit(scaled(16))
+    assert results == [1, 0.5]
+    assert [1 / frame.outputs["x"][0, 0, 0] for frame in pipeline] == [8, 16, 16]
+
+
+def test_threads_that_map_and_poll_each_get_their_own_frames():
+    def inverses(factor):
+        return [frame.outputs["x"][0, 0, 0] for frame in pipeline.map([scaled(factor)] * 100)]
+
+    with ThreadPoolExecutor(4) as pool, inverter() as pipeline:
+        polled = pool.submit(lambda: [frame.tag for frame in pipeline])
+        mapped = pool.map(inverses, [1, 2, 4])
+        for tag in range(100):
+            pipeline.submit(scaled(8), tag=tag)
+        assert list(mapped) == [[1] * 100, [0.5] * 100, [0.25] * 100]
+    assert polled.result() == list(range(100))
+
+
+def test_map_beside_a_callback_submits_nothing():
+    with inverter(callback=id) as pipeline, pytest.raises(sprat.PipelineError, match="callback"):
+        next(pipeline.map([scaled(1)]))
+    assert pipeline.statistics()["accepted"] == 0
+
+
+@pytest.mark.parametrize("has_callback", [True, False])
+def test_drop_oldest_keeps_the_newest_frame_and_reports_the_others(has_callback):
+    frames, is_all_submitted = [], threading.Event()
+
+    def stuck(frame):
+        is_all_submitted.wait()
+        frames.append(frame)
+
+    callback = stuck if has_callback else None
+    with inverter(callback=callback, when_full="drop_oldest", depth=3) as pipeline:
+        try:
+            for tag in range(600):
+                pipeline.submit(scaled(0 if tag < 599 else 2), tag=tag)
+                time.sleep(0.005 if tag < 10 else 0)  # So that some frames are finished.
+        finally:
+            is_all_submitted.set()
+    frames = frames or list(pipeline)
+    assert [frame.tag for frame in frames] == list(range(600))
+    assert np.array_equal(frames[-1].outputs["x"], scaled(0.5))
+    dropped = [frame for frame in frames if frame.outcome == "dropped"]
+    assert len(dropped) >= 596
+    assert not any(frame.status.size or frame.outputs["x"].size for frame in dropped)
+    counts = pipeline.statistics()
+    assert (counts["dropped"], counts["on_time"]) == (len(dropped), 600 - len(dropped))
+    assert counts["failed_items"] == sum(np.count_nonzero(frame.status) for frame in frames)
+
+
+def test_a_masked_entry_fails_its_item():
+    a = np.ma.masked_array(scaled(1, 2))
+    a[1, 0, 0] = np.ma.masked
+    with inverter() as pipeline:
+        assert next(pipeline.map([a])).status.tolist() == [0, sprat.Status.non_finite]
+
+
+def comes_true(condition):
+    end = time.monotonic() + 60
+    while not condition() and time.monotonic() < end:
+        gc.collect()
+        time.sleep(0.01)
+    return condition()
+
+
+def test_a_dropped_pipeline_delivers_its_frames_and_ends_its_threads():
+    tags = []
+
+    class Node:
+        def __init__(self):
+            self.pipeline = inverter(callback=self.receive, depth=3, backend="cpu")
+            for tag in range(3):
+                self.pipeline.submit(scaled(1), tag=tag)
+
+        def receive(self, frame):
+            time.sleep(0.02)
+            tags.append(frame.tag)
+
+    before = set(os.listdir("/proc/self/task"))
+    node = weakref.ref(Node())
+    inverter(callback=id, backend="cpu")
+    inverter(backend="cpu").submit(scaled(1))
+    assert comes_true(lambda: set(os.listdir("/proc/self/task")) <= before)
+    assert (tags, node()) == ([0, 1, 2], None)
+
+
+def test_a_dropped_pipeline_prints_what_its_callback_raised(monkeypatch):
+    printed = []
+    monkeypatch.setattr(sys, "excepthook", lambda kind, *_: printed.append(kind))
+    inverter(callback=lambda _: 1 / 0).submit(scaled(1))
+    assert comes_true(lambda: printed == [ZeroDivisionError])
+
+
+def test_a_callback_cannot_wait_for_its_own_pipeline():
+    replies = []
+
+    def overfill(_):
+        try:
+            while not replies:
+                pipeline.submit(scaled(1))
+        except sprat.PipelineError as refusal:
+            replies.append(refusal.reply)
+
+    with inverter(callback=overfill) as pipeline:
+        pipeline.submit(scaled(1))
+        assert comes_true(lambda: replies == ["would_deadlock"])
+
+
+def test_a_producer_waits_for_a_consumer_that_starts_late():
+    tags = []
+    consumer = threading.Timer(0.7, lambda: tags.extend(frame.tag for frame in pipeline))
+    with inverter() as pipeline:
+        consumer.start()
+        for tag in range(5):
+            pipeline.submit(scaled(1), tag=tag)
+    consumer.join()
+    assert tags == list(range(5))
+
+
 def test_a_filter_keeps_its_state():
     one = np.ones((2, 1, 1), np.float32)
     with sprat.Pipeline("kalman_update", (1,), (1, 1), (1,), (1, 1), (1, 1)) as pipeline:
@@ -76,7 +206,6 @@ def test_what_a_callback_raises_reaches_the_caller():
 @pytest.mark.parametrize(
     ("options", "timeout", "reply"),
     [
-        ({}, None, "would_deadlock"),
         ({}, 0.01, "timed_out"),
         ({"when_full": "reject"}, None, "full"),
     ],
@@ -118,6 +247,54 @@ def forever(call):
 """
 
 
+def run_script(script):
+    command = [sys.executable, "-c", SETUP + script]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+def test_the_only_thread_is_told_that_it_would_wait_for_ever():
+    script = """
+pipeline = sprat.Pipeline("eigh", (3, 3))
+try:
+    forever(lambda: pipeline.submit(a))
+except sprat.PipelineError as refusal:
+    print(refusal.reply, pipeline.statistics()["accepted"])
+"""
+    assert run_script(script).stdout == "would_deadlock 2\n"
+
+
+def test_exit_delivers_along_a_chain_and_beside_failed_callbacks():
+    script = """
+def make(callback):
+    return sprat.Pipeline("eigh", (3, 3), callback=callback, depth=3)
+def pass_to(other):
+    return lambda frame: (time.sleep(0.05), other.submit(a, tag=frame.tag))
+failing = [make(lambda _: 1 / 0) for _ in range(4)]
+head = make(lambda frame: print(frame.tag))
+for _ in range(4):
+    head = make(pass_to(head))
+for pipeline in failing:
+    pipeline.submit(a)
+for tag in range(3):
+    head.submit(a, tag=tag)
+"""
+    done = run_script(script)
+    assert (done.stdout, done.stderr.count("ZeroDivisionError")) == ("0\n1\n2\n", 4)
+
+
+def test_a_worker_process_delivers_its_frames_before_it_ends():
+    script = """
+import multiprocessing
+def work():
+    show = lambda frame: (time.sleep(0.1), print(frame.tag, flush=True))
+    pipeline = sprat.Pipeline("eigh", (3, 3), callback=show)
+    for tag in range(2):
+        pipeline.submit(a, tag=tag)
+multiprocessing.get_context("fork").Process(target=work).start()
+"""
+    assert run_script(script).stdout == "0\n1\n"
+
+
 def test_the_interpreter_exits_cleanly_with_work_in_flight():
     script = """
 for call in (lambda: sprat.svd(a), sprat.Pipeline("eigh", (3, 3)).poll):
@@ -126,7 +303,7 @@ pipeline = sprat.Pipeline("eigh", (3, 3), callback=lambda frame: print(frame.tag
 for tag in range(3):
     pipeline.submit(a, tag=tag)
 """
-    done = subprocess.run([sys.executable, "-c", SETUP + script], capture_output=True, text=True)
+    done = run_script(script)
     assert (done.returncode, done.stdout, done.stderr) == (0, "0\n1\n2\n", "")
 
 
