@@ -1,6 +1,7 @@
 target_sources(sprat PRIVATE
   kernels/arguments.cpp kernels/compiled.cpp kernels/names.cpp kernels/operation.cpp
-  kernels/registry.cpp kernels/cpu/dispatch.cpp kernels/cpu/driver.cpp kernels/cpu/mover.cpp)
+  kernels/registry.cpp kernels/cpu/dispatch.cpp kernels/cpu/driver.cpp kernels/cpu/mover.cpp
+  kernels/cpu/fork_mark.cpp kernels/cpu/thread_pool.cpp)
 sprat_configure_kernels(sprat)
 
 set(instruction_sets baseline)

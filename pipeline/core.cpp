@@ -1,6 +1,8 @@
 // Construction, shutdown and the questions that a user can ask.
 #include "pipeline/core.hpp"
 
+#include <system_error>
+
 #include "kernels/cuda/device.hpp"
 #include "pipeline/settings.hpp"
 
@@ -35,6 +37,9 @@ void Core::start_threads() {
         warm_up.get();
         watchdog_ = std::thread(&Core::watch, shared_from_this());
         configure_thread(watchdog_.native_handle(), "sprat-watchdog", options_, 1);
+    } catch (const std::system_error& error) {
+        shut_down();
+        throw Error(std::string("cannot start the pipeline's threads: ") + error.what());
     } catch (...) {
         shut_down();
         throw;
@@ -70,8 +75,7 @@ TimePoint Core::deadline_of(const Record& frame) const {
 }
 
 Duration Core::spin_time() const {
-    // Long enough to bridge the gap between dependent frames.
-    return options_.spin ? forever : std::chrono::microseconds(60);
+    return options_.spin ? forever : cpu::spin_before_sleep;
 }
 
 Reply Core::await_frames(Lock& lock, std::uint64_t end, Duration timeout) {

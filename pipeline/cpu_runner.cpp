@@ -1,4 +1,5 @@
 #include "kernels/cpu/dispatch.hpp"
+#include "kernels/cpu/thread_pool.hpp"
 #include "pipeline/runner.hpp"
 
 namespace sprat::pipeline {
@@ -9,10 +10,10 @@ class CpuRunner final : public Runner {
 public:
     CpuRunner(const Operation& operation, const SlotPool& pool, const PipelineOptions& options)
         : operation_(operation),
-          where_{options.cpu_threads},
+          where_{cpu::start_pool(options.cpu_threads)},
           memory_(Residents::bytes(operation, options)),
           residents_(operation, options, memory_.data()) {
-        // Pages the code in, and starts OpenMP's threads.
+        // Pages the code in.
         const std::size_t count =
             std::min<std::size_t>(pool.capacity(), operation.takes_cpu_teams() ? 4 : 4096);
         cpu::run(where_, operation_, residents_.arguments(operation_.on_cpu, pool[0], count),

@@ -1,30 +1,23 @@
-// Waiting that spins first and then sleeps. Waking a sleeper costs more than a whole frame.
+// Waiting that spins first and then sleeps.
 #pragma once
 
 #include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <sprat/pipeline/options.hpp>
-#include <thread>
+
+#include "kernels/cpu/spin.hpp"
 
 namespace sprat::pipeline {
 
 using Lock = std::unique_lock<std::mutex>;
-
-inline void relax() {
-#if defined(__x86_64__)
-    __builtin_ia32_pause();
-#elif defined(__aarch64__)
-    asm volatile("yield");
-#endif
-}
 
 /// The mutex is only ever held briefly, so try for a while before sleeping on it.
 inline void relock(Lock& lock) {
     constexpr int attempts = 200;
     for (int i = 0; i < attempts; ++i) {
         if (lock.try_lock()) return;
-        relax();
+        cpu::relax();
     }
     lock.lock();
 }
@@ -32,24 +25,6 @@ inline void relock(Lock& lock) {
 /// `from + wait`, saturating.
 inline TimePoint after(TimePoint from, Duration wait) {
     return wait >= TimePoint::max() - from ? TimePoint::max() : from + std::max(wait, Duration{});
-}
-
-/// Spins until `is_done()` or `until`, and returns which. It yields now and then, for the thread
-/// it waits for may need this core.
-template <class Predicate>
-bool spin_until(TimePoint until, Predicate is_done) {
-    constexpr Duration yield_every = std::chrono::microseconds(40);
-    TimePoint next_yield = Clock::now() + yield_every;
-    while (!is_done()) {
-        const TimePoint now = Clock::now();
-        if (now >= until) return false;
-        if (now >= next_yield) {
-            std::this_thread::yield();
-            next_yield = Clock::now() + yield_every;
-        }
-        relax();
-    }
-    return true;
 }
 
 /// A condition variable that a spinning thread can also watch.
@@ -69,7 +44,7 @@ public:
         const unsigned seen = epoch();
         if (spin > Duration{}) {
             lock.unlock();
-            spin_until(std::min(until, after(Clock::now(), spin)), [&] { return epoch() != seen; });
+            cpu::spin_until(std::min(until, after(Clock::now(), spin)), [&] { return epoch() != seen; });
             relock(lock);
             if (epoch() != seen) return;
         }

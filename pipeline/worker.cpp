@@ -112,7 +112,7 @@ void Core::await_running(Lock& lock, Runner& runner) {
     lock.unlock();
     try {
         const TraceRange range("sprat compute");
-        const bool has_news = spin_until(after(Clock::now(), attention), [&] {
+        const bool has_news = cpu::spin_until(after(Clock::now(), attention), [&] {
             counts = runner.poll(slot, count);
             if (!counts && callback_) runner.prefetch_results(slot);
             return counts || for_worker_.epoch() != seen;

@@ -29,7 +29,6 @@ flags=(-std=c++17 -I. -Iinclude -Ikernels/cpu/include -Ikernels/cuda/include -is
     -DSPRAT_REAL=float -DSPRAT_TYPE=Float -DSPRAT_TABLE=baseline)
 flags+=(-isystem "$(python -m nanobind --include_dir)"
     -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')")
-flags+=(-idirafter "$(clang-15 -print-resource-dir)/include")  # For omp.h.
 flags+=(-Wno-deprecated-declarations)  # libstdc++ 12 uses one of its own in std::stable_sort.
 is_built() { grep -qF "\"file\": \"$PWD/$1\"" build/compile_commands.json; }
 # One set of flags for every file: the build compiles some many times over, and some by nvcc.

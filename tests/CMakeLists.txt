@@ -37,10 +37,8 @@ if(SPRAT_CUDA)
   target_link_libraries(sprat-scenarios PRIVATE sprat_test_kernels)
 endif()
 
-# ThreadSanitizer cannot see libgomp's synchronisation, so there OpenMP regions run on one thread.
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
-  set(tsan_settings OMP_THREAD_LIMIT=1
-      "TSAN_OPTIONS=halt_on_error=1 suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
+  set(tsan_settings "TSAN_OPTIONS=halt_on_error=1 suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp")
 endif()
 
 # A hang fails by its timeout. Without a GPU, the cuda tests exit with 77.

@@ -1,15 +1,15 @@
 // Chooses the instruction set, and spreads a batch over threads and columns.
 #include "kernels/cpu/dispatch.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "kernels/arguments.hpp"
+#include "kernels/cpu/awaitable_int.hpp"
 #include "kernels/cpu/default_floating_point.hpp"
 #include "kernels/cpu/driver.hpp"
 #include "kernels/cpu/mover.hpp"
+#include "kernels/cpu/thread_pool.hpp"
 
 namespace sprat {
 namespace cpu {
@@ -17,6 +17,8 @@ namespace {
 
 // Whole tiles for every lane width, and enough work to be worth a thread.
 constexpr std::size_t lane_share_items = 128;
+// Several, so that a thread that starts late or runs slowly leaves its part to the others.
+constexpr std::size_t pieces_per_thread = 4;
 // Sums add up these chunks in order, however many threads there are.
 constexpr std::size_t sum_chunk_items = 2048;
 
@@ -87,9 +89,6 @@ ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums 
                                                              : drive_by_column<double>(task);
 }
 
-// Parallel regions here avoid two things for which OpenMP runtimes allocate: a team of another size
-// than the last, and LLVM's `omp for`.
-
 ItemCounts run_shared(const Task& task, int threads) {
     const std::size_t share_items = task.operation.takes_cpu_teams() ? 2
                                     : task.operation.on_cpu.operands[0].type.rows > max_lane_size
@@ -97,65 +96,50 @@ ItemCounts run_shared(const Task& task, int threads) {
                                         : lane_share_items;
     const std::size_t shares = (task.end - task.begin + share_items - 1) / share_items;
     if (threads == 1 || shares <= 1) return run_part(task, task.begin, task.end);
-    std::uint64_t failed = 0;
-    std::uint64_t skipped = 0;
-#pragma omp parallel num_threads(threads) reduction(+ : failed, skipped)
-    {
-        const auto start_of = [&](int thread) {
-            return std::min(task.end,
-                            task.begin + shares * thread / omp_get_num_threads() * share_items);
-        };
-        const int own = omp_get_thread_num();
-        const ItemCounts counts = run_part(task, start_of(own), start_of(own + 1));
+    const std::size_t pieces = std::min(shares, threads * pieces_per_thread);
+    const auto start_of = [&](std::size_t piece) {
+        return std::min(task.end, task.begin + shares * piece / pieces * share_items);
+    };
+    std::atomic<std::size_t> next_piece{0};
+    std::atomic<std::uint64_t> failed{0};
+    std::atomic<std::uint64_t> skipped{0};
+    share_work(static_cast<int>(std::min<std::size_t>(threads, pieces)), [&] {
+        ItemCounts counts;
+        for (std::size_t piece = next_piece++; piece < pieces; piece = next_piece++)
+            counts += run_part(task, start_of(piece), start_of(piece + 1));
         failed += counts.failed;
         skipped += counts.skipped;
-    }
+    });
     return {failed, skipped};
 }
 
-/// Each thread computes one chunk of a round, and then the caller adds them to the totals in order.
+/// A thread computes a chunk, and adds it to the totals once all earlier chunks are in them.
 ItemCounts run_with_sums(const Task& task, int threads) {
     struct Chunk {
         std::array<double, max_sum_scalars> sums;
         ItemCounts counts;
     };
-    const DefaultFloatingPoint mode;
     const int scalars = task.operation.sum_scalars();
-    const std::size_t chunks = (task.end - task.begin + sum_chunk_items - 1) / sum_chunk_items;
+    const auto chunks =
+        static_cast<int>((task.end - task.begin + sum_chunk_items - 1) / sum_chunk_items);
     Chunk total;
     std::fill_n(total.sums.begin(), scalars, 0.0);
-    const auto compute = [&](std::size_t index, Chunk& chunk) {
-        const std::size_t first = task.begin + index * sum_chunk_items;
-        chunk.counts =
-            run_part(task, first, std::min(task.end, first + sum_chunk_items), chunk.sums.data());
-    };
-    const auto add = [&](const Chunk& chunk) {
-        total.counts += chunk.counts;
-        for (int i = 0; i < scalars; ++i) total.sums[i] += chunk.sums[i];
-    };
-    if (threads == 1 || chunks <= 1) {
+    std::atomic<int> next_chunk{0};
+    AwaitableInt added_chunks;
+    share_work(std::min(threads, chunks), [&] {
+        const DefaultFloatingPoint mode;
         Chunk chunk;
-        for (std::size_t index = 0; index < chunks; ++index) {
-            compute(index, chunk);
-            add(chunk);
+        for (int index = next_chunk++; index < chunks; index = next_chunk++) {
+            const std::size_t first = task.begin + index * sum_chunk_items;
+            chunk.counts = run_part(task, first, std::min(task.end, first + sum_chunk_items),
+                                    chunk.sums.data());
+            added_chunks.await([=](int added) { return added == index; });
+            total.counts += chunk.counts;
+            for (int i = 0; i < scalars; ++i) total.sums[i] += chunk.sums[i];
+            added_chunks.store(index + 1);
+            added_chunks.wake();
         }
-    } else {
-        std::array<const Chunk*, max_threads> of_thread;
-#pragma omp parallel num_threads(threads)
-        {
-            const std::size_t team = omp_get_num_threads();
-            const std::size_t own = omp_get_thread_num();
-            Chunk chunk;
-            of_thread[own] = &chunk;
-            for (std::size_t round = 0; round < chunks; round += team) {
-                if (round + own < chunks) compute(round + own, chunk);
-#pragma omp barrier
-                for (std::size_t i = 0; own == 0 && i < std::min(team, chunks - round); ++i)
-                    add(*of_thread[i]);
-#pragma omp barrier
-            }
-        }
-    }
+    });
     const double* next = total.sums.data();
     for (std::size_t i = 0; i < task.operation.operands.size(); ++i) {
         const Operand& operand = task.operation.operands[i];
