@@ -1,6 +1,7 @@
 // From a producer's call to an accepted frame.
 #include <cstring>
 
+#include "kernels/parameters.hpp"
 #include "pipeline/copy_in.hpp"
 #include "pipeline/core.hpp"
 #include "pipeline/trace.hpp"
@@ -43,22 +44,27 @@ Reply Core::counted(Reply reply) {
     return reply;
 }
 
+Reply Core::refuse(Reply reply) {
+    if (is_forked()) return Reply::forked;
+    const Lock held = lock();
+    return counted(reply);
+}
+
 bool Core::has_outcome_room() const {
     // Every slot may already be lent out, and each of those frames will need a record too.
     return accepted_ - delivered_ < PipelineOptions::max_pending;
 }
 
-int Core::lend(std::thread::id holder) {
+int Core::lend() {
     const int slot = free_slots_.back();
     free_slots_.pop_back();
-    slot_uses_[slot].holder = holder;
     return slot;
 }
 
 void Core::serve_waiters() {
     while (first_waiter_ != nullptr && !free_slots_.empty() && has_outcome_room()) {
         Waiter& waiter = *std::exchange(first_waiter_, first_waiter_->next);
-        waiter.slot = lend(waiter.thread);
+        waiter.slot = lend();
         waiter.signal.notify();
     }
 }
@@ -71,32 +77,22 @@ void Core::wake_waiters() {
 }
 
 void Core::free_slot(int slot) {
-    slot_uses_[slot].holder = {};
     free_slots_.push_back(slot);
     serve_waiters();
 }
 
 void Core::release(int slot) {
+    if (is_forked()) return;
     const Lock held = lock();
     free_slot(slot);
-}
-
-bool Core::waits_only_for_caller() {
-    const bool needs_callers_poll = next_waits_for_callers_poll();
-    if (!has_outcome_room()) return needs_callers_poll;
-    return std::all_of(slot_uses_.begin(), slot_uses_.end(), [&](const SlotUse& use) {
-        return use.holder == std::thread::id{} ? needs_callers_poll
-                                               : use.holder == std::this_thread::get_id();
-    });
 }
 
 Reply Core::wait_for_slot(Lock& lock, Duration timeout, int& slot) {
     Waiter waiter;
     link_to(first_waiter_, nullptr) = &waiter;
-    const Reply reply = await(
-        lock, waiter.signal, after(Clock::now(), timeout),
-        [&] { return waiter.slot != no_slot || refusal() != Reply::ok; },
-        [&] { return waits_only_for_caller(); });
+    const Reply reply = await_user(lock, waiter.signal, after(Clock::now(), timeout), [&] {
+        return waiter.slot != no_slot || refusal() != Reply::ok;
+    });
     if (waiter.slot == no_slot) {
         link_to(first_waiter_, &waiter) = waiter.next;
     } else if (refusal() != Reply::ok) {
@@ -116,7 +112,7 @@ Reply Core::take_slot(Lock& lock, Duration timeout, int& slot) {
     }
     // Waiters are served as soon as there is room, so this never overtakes one.
     if (!free_slots_.empty() && has_outcome_room()) {
-        slot = lend(std::this_thread::get_id());
+        slot = lend();
         return Reply::ok;
     }
     if (options_.when_full != WhenFull::block || timeout < Duration{}) return Reply::full;
@@ -127,12 +123,20 @@ RuntimeFrame Core::acquire(std::size_t count, const FrameOptions& options, bool 
     RuntimeFrame frame;
     frame.count_ = count;
     frame.tag_ = options.tag;
-    frame.captured_ = options.captured ? std::max(*options.captured, TimePoint{}) : now();
+    const TimePoint entered = now();
+    frame.captured_ = std::max(options.captured.value_or(entered), TimePoint{});
+    const Reply misfit = count > pool_.capacity() ? Reply::over_capacity
+                         : frame.captured_ > entered + FrameOptions::max_capture_lead
+                             ? Reply::captured_in_future
+                             : Reply::ok;
+    if (misfit != Reply::ok || is_forked()) {
+        frame.reply_ = refuse(misfit);
+        return frame;
+    }
     const Duration timeout = may_wait ? std::max(options.timeout, Duration{}) : Duration(-1);
     int slot = no_slot;
     Lock held = lock();
-    frame.reply_ =
-        counted(count > pool_.capacity() ? Reply::over_capacity : take_slot(held, timeout, slot));
+    frame.reply_ = counted(take_slot(held, timeout, slot));
     if (frame.reply_ != Reply::ok) return frame;
     held.unlock();
     frame.lease_ = Lease(shared_from_this(), slot);
@@ -156,7 +160,7 @@ Reply Core::accept(RuntimeFrame& frame, std::uint64_t* claimed) {
     accepted.is_claimed = claimed != nullptr;
     if (claimed != nullptr) *claimed = accepted.report.sequence;
 
-    slot_uses_[slot] = {{}, accepted.report.sequence};
+    sequence_in_[slot] = accepted.report.sequence;
     queued_.push(slot);
     for_worker_.notify();
     if (deadline_of(accepted) < watchdog_due_) {
@@ -167,8 +171,10 @@ Reply Core::accept(RuntimeFrame& frame, std::uint64_t* claimed) {
 }
 
 Reply Core::submit(RuntimeFrame& frame) {
-    pool_[frame.lease_.slot()].header->filled.store(static_cast<std::uint32_t>(frame.count_),
-                                                    std::memory_order_release);
+    if (is_forked()) return Reply::forked;
+    const Slot& slot = pool_[frame.lease_.slot()];
+    if (!can_take_parameters(operation_, slot.parameters)) return refuse(Reply::bad_parameters);
+    slot.header->filled.store(static_cast<std::uint32_t>(frame.count_), std::memory_order_release);
     const Lock held = lock();
     return accept(frame, nullptr);
 }
@@ -189,10 +195,8 @@ bool Core::may_overlap_copy(const FrameInputs& inputs) const {
 }
 
 Reply Core::submit(const FrameInputs& inputs, const FrameOptions& options, std::uint64_t* claimed) {
-    if (const Reply misfit = check_inputs(operation_, inputs); misfit != Reply::ok) {
-        const Lock held = lock();
-        return counted(misfit);
-    }
+    if (const Reply misfit = check_inputs(operation_, inputs); misfit != Reply::ok)
+        return refuse(misfit);
     const std::size_t count = inputs.count;
     RuntimeFrame frame = acquire(count, options, true);
     if (!frame) return frame.reply();

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "kernels/parameters.hpp"
 #include "pipeline/repack.hpp"
 
 #if defined(__x86_64__)
@@ -45,6 +46,8 @@ bool is_on_host(const ArrayView& view) {
 }
 
 Reply check_inputs(const Operation& operation, const FrameInputs& inputs) {
+    if (inputs.parameters != nullptr && !can_take_parameters(operation, inputs.parameters))
+        return Reply::bad_parameters;
     const ArrayView* view = inputs.views.begin();
     for (const Operand& operand : operation.operands) {
         if (operand.role != Role::input) continue;

@@ -2,8 +2,10 @@
 #include "pipeline/core.hpp"
 
 #include <system_error>
+#include <tuple>
 
 #include "kernels/cuda/device.hpp"
+#include "pipeline/other_threads.hpp"
 #include "pipeline/settings.hpp"
 
 namespace sprat::pipeline {
@@ -15,7 +17,7 @@ Core::Core(Operation operation, const PipelineOptions& options, Callback callbac
       callback_(std::move(callback)),
       environment_(environment != nullptr ? *environment : Environment{}),
       pool_(operation_, options.capacity, options.depth),
-      slot_uses_(options.depth),
+      sequence_in_(options.depth),
       queued_(options.depth),
       records_(options.depth + PipelineOptions::max_pending) {
     for (int slot = options.depth - 1; slot >= 0; --slot) free_slots_.push_back(slot);
@@ -47,7 +49,10 @@ void Core::start_threads() {
 }
 
 void Core::shut_down() {
-    stop(is_on_worker() ? StopMode::cancel : StopMode::drain, forever);
+    // The threads' shares of this object never end in a child, so it is left as it is.
+    if (is_forked()) return;
+    // From the callback this cannot wait, and need not.
+    std::ignore = stop(is_on_worker() ? StopMode::cancel : StopMode::drain, forever);
     {
         const Lock held = lock();
         is_destroyed_ = true;
@@ -65,6 +70,7 @@ void Core::shut_down() {
 }
 
 Lock Core::lock() {
+    if (is_forked()) throw Error(describe(Reply::forked));
     Lock held(mutex_, std::defer_lock);
     relock(held);
     return held;
@@ -74,23 +80,42 @@ TimePoint Core::deadline_of(const Record& frame) const {
     return std::min(frame.captured, TimePoint::max() - options_.deadline) + options_.deadline;
 }
 
-Duration Core::spin_time() const {
-    return options_.spin ? forever : cpu::spin_before_sleep;
+Duration Core::spin_time() const { return options_.spin ? forever : cpu::spin_before_sleep; }
+
+/// Whether the pipeline's threads have nothing left to do, and so will call none of the user's
+/// code.
+bool Core::is_at_rest() {
+    if (idle_worker_ == 0 || idle_watchdog_ == 0 || flushed_ < accepted_) return false;
+    for (std::uint64_t sequence = delivered_; sequence < accepted_; ++sequence) {
+        if (options_.on_miss && !record(sequence).has_missed) return false;
+    }
+    return true;
+}
+
+bool Core::is_caller_alone(Lock& lock) {
+    if (!is_at_rest()) return false;
+    const pid_t worker = idle_worker_;
+    const pid_t watchdog = idle_watchdog_;
+    lock.unlock();
+    const bool has_company = environment_.has_other_threads ? environment_.has_other_threads()
+                                                            : has_other_threads({worker, watchdog});
+    relock(lock);
+    return !has_company;
 }
 
 Reply Core::await_frames(Lock& lock, std::uint64_t end, Duration timeout) {
     if (is_on_worker() && flushed_ < end) return Reply::would_deadlock;
-    return await(
-        lock, progress_, after(Clock::now(), timeout), [&] { return flushed_ >= end; },
-        [] { return false; });
+    return await(lock, progress_, after(Clock::now(), timeout), [&] { return flushed_ >= end; });
 }
 
 Reply Core::flush(Duration timeout) {
+    if (is_forked()) return Reply::forked;
     Lock held = lock();
     return await_frames(held, accepted_, timeout);
 }
 
 Reply Core::stop(StopMode mode, Duration timeout) {
+    if (is_forked()) return Reply::forked;
     Lock held = lock();
     is_stopping_ = true;
     is_cancelling_ = is_cancelling_ || mode == StopMode::cancel;
@@ -115,6 +140,7 @@ Statistics Core::statistics() {
 }
 
 std::string Core::fault() {
+    if (is_forked()) return describe(Reply::forked);
     const Lock held = lock();
     return fault_;
 }

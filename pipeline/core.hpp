@@ -9,6 +9,7 @@
 #include <sprat/pipeline/runtime.hpp>
 #include <utility>
 
+#include "kernels/cpu/fork_mark.hpp"
 #include "pipeline/histogram.hpp"
 #include "pipeline/runner.hpp"
 #include "pipeline/signal.hpp"
@@ -68,15 +69,9 @@ private:
         bool is_orphaned = false;  ///< That call has given up.
     };
 
-    struct SlotUse {
-        std::thread::id holder;      ///< While it is leased.
-        std::uint64_t sequence = 0;  ///< While it is in the pipeline.
-    };
-
     /// A producer in line for a slot. It lives on that producer's stack.
     struct Waiter {
         Signal signal;
-        std::thread::id thread = std::this_thread::get_id();
         int slot = no_slot;
         Waiter* next = nullptr;
     };
@@ -98,19 +93,30 @@ private:
         return *link;
     }
 
+    /// In the child of a `fork` the threads are gone and the mutex may be locked for good, so every
+    /// entry asks this first.
+    bool is_forked() const { return made_in_.is_in_child(); }
+    /// Throws `Error` in such a child.
     Lock lock();
     TimePoint now() const { return environment_.now ? environment_.now() : Clock::now(); }
     Record& record(std::uint64_t sequence) { return records_[sequence % records_.size()]; }
-    Record& record_in(int slot) { return record(slot_uses_[slot].sequence); }
+    Record& record_in(int slot) { return record(sequence_in_[slot]); }
     TimePoint deadline_of(const Record& frame) const;
     bool is_on_worker() const { return std::this_thread::get_id() == worker_id_; }
     Duration spin_time() const;
     Reply await_frames(Lock& lock, std::uint64_t end, Duration timeout);
 
-    /// Waits for `is_done()`. Gives up with `would_deadlock` when `is_stuck()` keeps holding; not
-    /// at once, as the caller may just have passed its lease or its polling to another thread.
-    template <class Done, class Stuck>
-    Reply await(Lock& lock, Signal& signal, TimePoint until, Done is_done, Stuck is_stuck);
+    bool is_at_rest();
+    /// Whether no thread but the caller can change anything. It lets go of the lock meanwhile.
+    bool is_caller_alone(Lock& lock);
+
+    /// Waits for `is_done()`, or answers `timed_out`.
+    template <class Done>
+    Reply await(Lock& lock, Signal& signal, TimePoint until, Done is_done);
+    /// The same for something that the user must do, such as a poll. Any thread might yet do it, so
+    /// this answers `would_deadlock` only if the caller is alone.
+    template <class Done>
+    Reply await_user(Lock& lock, Signal& signal, TimePoint until, Done is_done);
 
     /// Runs the user's code without the lock, and keeps what it throws.
     template <class Function>
@@ -119,12 +125,13 @@ private:
     // admission.cpp
     Reply refusal() const;
     Reply counted(Reply reply);
+    /// Counts a refusal, without the lock held.
+    Reply refuse(Reply reply);
     bool has_outcome_room() const;
-    int lend(std::thread::id holder);
+    int lend();
     void serve_waiters();
     void wake_waiters();
     void free_slot(int slot);
-    bool waits_only_for_caller();
     Reply take_slot(Lock& lock, Duration timeout, int& slot);
     Reply wait_for_slot(Lock& lock, Duration timeout, int& slot);
     bool may_overlap_copy(const FrameInputs& inputs) const;
@@ -147,12 +154,12 @@ private:
     RuntimeResult deliver_next(Lock& lock);
     void count_outcome(const Record& frame);
     void retire_orphans();
-    bool next_waits_for_callers_poll();
 
     // watchdog.cpp
     void watch();
     void report_miss(Lock& lock, const FrameId& frame);
 
+    const cpu::ForkMark made_in_;
     const Operation operation_;
     const PipelineOptions options_;
     const Callback callback_;
@@ -172,7 +179,7 @@ private:
     Signal progress_;
 
     std::vector<int> free_slots_;
-    std::vector<SlotUse> slot_uses_;
+    std::vector<std::uint64_t> sequence_in_;  // For each slot, while it is in the pipeline.
     SlotQueue queued_;
     std::vector<int> running_;  // Oldest first.
     Waiter* first_waiter_ = nullptr;
@@ -187,7 +194,9 @@ private:
     std::uint64_t delivered_ = 0;
     std::uint64_t flushed_ = 0;  // Out of the callback, or announced to pollers.
 
-    std::thread::id poller_;
+    // Each thread's `thread_number()`, while it waits for work; otherwise 0.
+    pid_t idle_worker_ = 0;
+    pid_t idle_watchdog_ = 0;
     TimePoint watchdog_due_ = TimePoint::max();
     bool is_stopping_ = false;
     bool is_cancelling_ = false;
@@ -201,23 +210,26 @@ private:
     Histogram time_computing_;
 };
 
-template <class Done, class Stuck>
-Reply Core::await(Lock& lock, Signal& signal, TimePoint until, Done is_done, Stuck is_stuck) {
-    constexpr Duration look_every = std::chrono::milliseconds(50);
-    constexpr int looks_to_deadlock = 5;
-    TimePoint next_look = Clock::now() + look_every;
-    int stuck_looks = 0;
+template <class Done>
+Reply Core::await(Lock& lock, Signal& signal, TimePoint until, Done is_done) {
     while (!is_done()) {
-        const TimePoint time = Clock::now();
-        if (time >= until) return Reply::timed_out;
-        if (time >= next_look) {
-            stuck_looks = is_stuck() ? stuck_looks + 1 : 0;
-            if (stuck_looks == looks_to_deadlock) return Reply::would_deadlock;
-            next_look = time + look_every;
-        }
-        signal.wait(lock, std::min(until, next_look), spin_time());
+        if (Clock::now() >= until) return Reply::timed_out;
+        signal.wait(lock, until, spin_time());
     }
     return Reply::ok;
+}
+
+template <class Done>
+Reply Core::await_user(Lock& lock, Signal& signal, TimePoint until, Done is_done) {
+    constexpr Duration look_every = std::chrono::milliseconds(100);
+    // One look can miss a thread that starts just as another ends.
+    constexpr int looks_to_deadlock = 2;
+    for (int lone_looks = 0;; lone_looks = is_caller_alone(lock) ? lone_looks + 1 : 0) {
+        if (lone_looks == looks_to_deadlock && !is_done()) return Reply::would_deadlock;
+        const TimePoint next_look = std::min(until, Clock::now() + look_every);
+        const Reply reply = await(lock, signal, next_look, is_done);
+        if (reply == Reply::ok || next_look == until) return reply;
+    }
 }
 
 template <class Function>

@@ -36,7 +36,6 @@ RuntimeResult Core::deliver_next(Lock& lock) {
     RuntimeResult result;
     if (frame.slot != no_slot) {
         if (is_overdue) frame.report.outcome = Outcome::late;
-        slot_uses_[frame.slot].holder = std::this_thread::get_id();
         result.lease_ = Lease(shared_from_this(), frame.slot);
     }
     static_cast<FrameReport&>(result) = frame.report;
@@ -71,19 +70,13 @@ bool Core::hand_on_finished(Lock& lock) {
     return true;
 }
 
-bool Core::next_waits_for_callers_poll() {
-    return !callback_ && delivered_ < ready_ && !record(delivered_).is_claimed &&
-           (poller_ == std::thread::id{} || poller_ == std::this_thread::get_id());
-}
-
 RuntimeResult Core::poll(Duration timeout) {
     RuntimeResult nothing;
-    if (callback_) {
-        nothing.reply_ = Reply::has_callback;
+    if (is_forked() || callback_) {
+        nothing.reply_ = is_forked() ? Reply::forked : Reply::has_callback;
         return nothing;
     }
     Lock held = lock();
-    poller_ = std::this_thread::get_id();
     const TimePoint until = after(Clock::now(), timeout);
     while (true) {
         if (delivered_ < ready_) {
@@ -110,8 +103,7 @@ RuntimeResult Core::poll(Duration timeout) {
 RuntimeResult Core::process(const FrameInputs& inputs, const FrameOptions& options) {
     RuntimeResult nothing;
     if (callback_ || is_on_worker()) {
-        const Lock held = lock();
-        nothing.reply_ = counted(callback_ ? Reply::has_callback : Reply::would_deadlock);
+        nothing.reply_ = refuse(callback_ ? Reply::has_callback : Reply::would_deadlock);
         return nothing;
     }
     const TimePoint until = after(Clock::now(), options.timeout);
@@ -120,12 +112,12 @@ RuntimeResult Core::process(const FrameInputs& inputs, const FrameOptions& optio
     if (nothing.reply_ != Reply::ok) return nothing;
 
     Lock held = lock();
-    nothing.reply_ = await(
-        held, progress_, until, [&] { return delivered_ == sequence && ready_ > sequence; },
-        [&] { return next_waits_for_callers_poll(); });
+    const Reply waited = await_user(held, progress_, until,
+                                    [&] { return delivered_ == sequence && ready_ > sequence; });
     progress_.notify();
-    if (nothing.reply_ == Reply::ok) return deliver_next(held);
+    if (waited == Reply::ok) return deliver_next(held);
     record(sequence).is_orphaned = true;
+    nothing.reply_ = Reply::abandoned;
     return nothing;
 }
 

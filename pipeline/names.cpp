@@ -16,10 +16,19 @@ const char* describe(Reply reply) {
         case Reply::shape_mismatch:
             return "the views' shapes, types or kinds do not suit the operation";
         case Reply::not_host_memory: return "an input is null or in device memory, not host memory";
-        case Reply::empty_frame: return "the frame has no slot: it was submitted or moved already";
+        case Reply::empty_frame:
+            return "the frame or result has no slot: it was submitted or moved already";
         case Reply::has_callback: return "poll and process need a pipeline without a callback";
         case Reply::out_of_range: return "the items lie past those that were uploaded";
         case Reply::nothing_ready: return "no result is ready";
+        case Reply::abandoned:
+            return "the frame was accepted, but its results are discarded: the timeout passed, or "
+                   "an earlier result was never polled";
+        case Reply::bad_parameters: return "the operation cannot take this frame's parameters";
+        case Reply::captured_in_future:
+            return "the capture time is in the future; it must be on the monotonic clock";
+        case Reply::forked:
+            return "the pipeline was made before a fork, and works only in the parent";
     }
     return "unknown reply";
 }

@@ -47,6 +47,7 @@ struct Environment {
     std::function<std::unique_ptr<Runner>(const Operation&, const SlotPool&,
                                           const PipelineOptions&)>
         make_runner;
+    std::function<bool()> has_other_threads{};
 };
 
 }  // namespace sprat::pipeline

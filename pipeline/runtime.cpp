@@ -35,12 +35,12 @@ Span<const Status> Lease::status(std::size_t count) const {
 
 using Share = std::shared_ptr<pipeline::Core>;
 
-Span<std::int32_t> RuntimeFrame::indices() const {
+Span<std::int32_t> RuntimeFrame::indices() const& {
     std::int32_t* const data = *this ? lease_.core()->pool()[lease_.slot()].indices : nullptr;
     return {data, data != nullptr ? count_ : 0, Memory::host};
 }
 
-void* RuntimeFrame::parameters() const {
+void* RuntimeFrame::parameters() const& {
     return *this ? lease_.core()->pool()[lease_.slot()].parameters : nullptr;
 }
 

@@ -7,6 +7,8 @@
 
 #include "kernels/arguments.hpp"
 #include "kernels/cpu/dispatch.hpp"
+#include "kernels/parameters.hpp"
+#include "pipeline/throttling.hpp"
 
 namespace sprat::pipeline {
 namespace {
@@ -34,6 +36,12 @@ void set_affinity(pthread_t thread, const std::vector<int>& cores) {
     }
 }
 
+/// Without a priority of their own, the pipeline's threads inherit the constructing thread's.
+bool will_be_realtime(const PipelineOptions& options) {
+    const int policy = sched_getscheduler(0);
+    return options.realtime_priority > 0 || policy == SCHED_FIFO || policy == SCHED_RR;
+}
+
 }  // namespace
 
 PipelineOptions checked(const PipelineOptions& options, const Operation& operation,
@@ -59,7 +67,9 @@ PipelineOptions checked(const PipelineOptions& options, const Operation& operati
         (options.when_full == WhenFull::drop_oldest || options.drop_overdue)) {
         throw Error("this operation updates state, so it cannot take drop_oldest or drop_overdue");
     }
-    parameters_for(operation, nullptr);
+    if (!can_take_parameters(operation, parameters_for(operation, nullptr)))
+        throw Error(std::string(operation.name) + " cannot take these parameters");
+    if (options.spin && will_be_realtime(options)) require_no_throttling();
     if (has_callback && options.on_ready) {
         throw Error("on_ready is for a pipeline that is polled, but this one has a callback");
     }

@@ -44,7 +44,8 @@ public:
         const unsigned seen = epoch();
         if (spin > Duration{}) {
             lock.unlock();
-            cpu::spin_until(std::min(until, after(Clock::now(), spin)), [&] { return epoch() != seen; });
+            cpu::spin_until(std::min(until, after(Clock::now(), spin)),
+                            [&] { return epoch() != seen; });
             relock(lock);
             if (epoch() != seen) return;
         }

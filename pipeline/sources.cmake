@@ -4,9 +4,9 @@ target_include_directories(sprat SYSTEM PRIVATE ${SPRAT_CONCURRENTQUEUE_INCLUDE_
 
 target_sources(sprat PRIVATE
   pipeline/admission.cpp pipeline/copy_in.cpp pipeline/core.cpp pipeline/cpu_runner.cpp
-  pipeline/delivery.cpp pipeline/names.cpp pipeline/repack.cpp pipeline/residents.cpp
-  pipeline/runtime.cpp pipeline/settings.cpp
-  pipeline/slot_pool.cpp pipeline/transfers.cpp pipeline/watchdog.cpp pipeline/worker.cpp)
+  pipeline/delivery.cpp pipeline/names.cpp pipeline/other_threads.cpp pipeline/repack.cpp
+  pipeline/residents.cpp pipeline/runtime.cpp pipeline/settings.cpp pipeline/slot_pool.cpp
+  pipeline/throttling.cpp pipeline/transfers.cpp pipeline/watchdog.cpp pipeline/worker.cpp)
 if(SPRAT_CUDA)
   target_sources(sprat PRIVATE pipeline/cuda_resources.cpp pipeline/cuda_runner.cpp
     pipeline/frame_graph.cpp)

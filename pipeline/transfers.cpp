@@ -50,6 +50,7 @@ Reply carry_out(const Transfer& request, Runner& runner) {
 }  // namespace
 
 Reply Core::transfer(const Transfer& request) {
+    if (is_forked()) return Reply::forked;
     if (const Reply misfit = check_request(operation_, options_, request); misfit != Reply::ok)
         return misfit;
     if (is_on_worker()) return Reply::would_deadlock;
@@ -59,17 +60,15 @@ Reply Core::transfer(const Transfer& request) {
     link_to(first_transfer_, nullptr) = &pending;
     for_worker_.notify();
 
-    const auto never = [] { return false; };
-    if (await(
-            held, progress_, after(Clock::now(), request.timeout),
-            [&] { return pending.is_started; }, never) != Reply::ok) {
+    const TimePoint until = after(Clock::now(), request.timeout);
+    if (await(held, progress_, until, [&] { return pending.is_started; }) != Reply::ok) {
         link_to(first_transfer_, &pending) = pending.next;
         for_worker_.notify();
         return Reply::timed_out;
     }
     // Once the worker uses the caller's memory, the caller must stay.
-    await(held, progress_, TimePoint::max(), [&] { return pending.reply.has_value(); }, never);
-    return pending.reply.value_or(Reply::backend_failed);
+    while (!pending.reply) progress_.wait(held, TimePoint::max(), spin_time());
+    return *pending.reply;
 }
 
 void Core::run_transfer(Lock& lock, Runner& runner) {

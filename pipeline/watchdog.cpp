@@ -1,5 +1,6 @@
 // Reports misses from a thread of its own, which no back end or callback can hold up.
 #include "pipeline/core.hpp"
+#include "pipeline/other_threads.hpp"
 
 namespace sprat::pipeline {
 
@@ -9,6 +10,7 @@ void Core::report_miss(Lock& lock, const FrameId& frame) {
 }
 
 void Core::watch() {
+    const pid_t own_number = thread_number();
     Lock held = lock();
     while (!is_destroyed_) {
         Record* next = nullptr;
@@ -32,8 +34,10 @@ void Core::watch() {
             watchdog_due_ = TimePoint::max();
         }
         const Duration rest = watchdog_due_ == TimePoint::max() ? forever : watchdog_due_ - time;
+        idle_watchdog_ = own_number;
         for_watchdog_.wait(
             held, after(Clock::now(), std::max<Duration>(rest, std::chrono::microseconds(10))), {});
+        idle_watchdog_ = 0;
     }
 }
 

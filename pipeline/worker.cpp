@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "pipeline/core.hpp"
+#include "pipeline/other_threads.hpp"
 #include "pipeline/settings.hpp"
 #include "pipeline/trace.hpp"
 
@@ -55,6 +56,7 @@ void Core::work(Runner& runner) {
     // Where frames may be dropped, they stay in the queue for as long as possible.
     const bool may_drop = options_.when_full == WhenFull::drop_oldest || options_.drop_overdue;
     const std::size_t max_running = runner.is_asynchronous() && !may_drop ? 2 : 1;
+    const pid_t own_number = thread_number();
     Lock held = lock();
     // It outlasts `stop`, so that state can still be read back.
     while (!is_destroyed_ || flushed_ < accepted_ || first_transfer_ != nullptr) {
@@ -72,7 +74,9 @@ void Core::work(Runner& runner) {
         } else if (is_transfer_next) {
             run_transfer(held, runner);
         } else {
+            idle_worker_ = own_number;
             for_worker_.wait(held, TimePoint::max(), is_stopping_ ? Duration{} : spin_time());
+            idle_worker_ = 0;
         }
     }
 }
@@ -140,7 +144,9 @@ void Core::finish(Record& frame, Outcome outcome) {
     frame.is_finished = true;
     frame.finished = now();
     frame.report.outcome = outcome;
-    if (outcome != Outcome::on_time) free_slot(std::exchange(frame.slot, no_slot));
+    if (outcome == Outcome::on_time) return;
+    frame.report.count = 0;
+    free_slot(std::exchange(frame.slot, no_slot));
 }
 
 void Core::set_fault(const char* message) {

@@ -68,7 +68,7 @@ if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   set_property(SOURCE math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp
     math/large_test.cpp math/solve_test.cpp math/svd_test.cpp
     APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all -g0)
-  return()  # The rest replace malloc, or test other builds.
+  return()  # The rest replace malloc, fork with threads running, or test other builds.
 endif()
 
 add_executable(sprat-allocation-tests pipeline/allocation_test.cpp)
@@ -76,6 +76,18 @@ sprat_configure(sprat-allocation-tests)
 target_link_libraries(sprat-allocation-tests PRIVATE sprat_test_support ${CMAKE_DL_LIBS})
 sprat_add_test(cpu allocation sprat-allocation-tests)
 sprat_add_test(cuda allocation sprat-allocation-tests "[backend]")
+
+add_executable(sprat-thread-tests pipeline/threads_test.cpp)
+sprat_configure(sprat-thread-tests)
+target_link_libraries(sprat-thread-tests PRIVATE sprat_test_support)
+sprat_add_test(cpu threads sprat-thread-tests)
+sprat_add_test(cuda threads sprat-thread-tests "[backend]")
+
+list(TRANSFORM SPRAT_INCLUDE_FOLDERS PREPEND -I${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE include_flags)
+sprat_add_test(cpu ignored_replies ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only ${include_flags}
+  ${CMAKE_CURRENT_SOURCE_DIR}/pipeline/ignored_replies.cpp)
+string(REPEAT "-Wunused-(result|value).*" 5 five_warnings)
+set_tests_properties(cpu/ignored_replies PROPERTIES PASS_REGULAR_EXPRESSION ${five_warnings})
 
 if(SPRAT_FEW_KERNELS)
   return()

@@ -8,37 +8,46 @@
 namespace sprat {
 
 template <class Op>
-class Frame : public RuntimeFrame {
+class [[nodiscard]] Frame : public RuntimeFrame {
 public:
     Frame() = default;
     explicit Frame(RuntimeFrame&& frame) : RuntimeFrame(std::move(frame)) {}
 
     /// The items of the nth `In` operand, to be written.
     template <int Nth = 0>
-    auto input() const {
+    auto input() const& {
         return detail::items_of<Op, Role::input, Nth>(*this);
     }
+    template <int Nth = 0>
+    void input() const&& = delete;  // Name the frame first: its views end with it.
 
-    /// Replaces the operation object, and so its parameters, for this frame alone.
+    /// Replaces the operation object, and so its parameters, for this frame alone. `submit` checks
+    /// them.
     void set_operation(const Op& op) const {
         if (*this) std::memcpy(parameters(), &op, sizeof op);
     }
 };
 
 template <class Op>
-class Result : public RuntimeResult {
+class [[nodiscard]] Result : public RuntimeResult {
 public:
     Result() = default;
     explicit Result(RuntimeResult&& result) : RuntimeResult(std::move(result)) {}
 
     template <int Nth = 0>
-    auto input() const {
+    auto input() const& {
         return detail::read_only(detail::items_of<Op, Role::input, Nth>(*this));
     }
     template <int Nth = 0>
-    auto output() const {
+    void input() const&& = delete;  // Name the result first: its views end with it.
+
+    template <int Nth = 0>
+    auto output() const& {
         return detail::read_only(detail::items_of<Op, Role::output, Nth>(*this));
     }
+    template <int Nth = 0>
+    void output() const&& = delete;  // Name the result first: its views end with it.
+
     /// The nth `Sum` operand, in double. NaN if the frame has no results.
     template <int Nth = 0>
     auto sum() const {
@@ -94,8 +103,9 @@ public:
         return PipelineBase::submit(detail::CollectedInputs(&op, arguments...).inputs(), frame);
     }
 
-    /// Submits a frame and waits for its result. If that wait times out or would deadlock, the
-    /// frame still runs, but its results are discarded and it counts as `cancelled`.
+    /// Submits a frame and waits for its result. On `timed_out` it got no slot, and nothing ran. If
+    /// the wait for the result is given up, the reply is `abandoned`: the frame still runs and
+    /// updates state, but its results are discarded and it counts as `cancelled`.
     Result<Op> process(const Arguments&... arguments, const FrameOptions& frame = {}) {
         return Result<Op>(
             PipelineBase::process(detail::CollectedInputs(nullptr, arguments...).inputs(), frame));

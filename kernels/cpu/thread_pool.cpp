@@ -25,8 +25,8 @@ public:
         }
         sched_param realtime{};
         if (policy_ != SCHED_OTHER) sched_getparam(0, &realtime);
-        priority_ = realtime.sched_priority > 0 ? realtime.sched_priority
-                                                : getpriority(PRIO_PROCESS, 0);
+        priority_ =
+            realtime.sched_priority > 0 ? realtime.sched_priority : getpriority(PRIO_PROCESS, 0);
     }
 
     int core_count() const { return CPU_COUNT(&cores_); }
@@ -138,7 +138,8 @@ int start_pool(int wanted) {
     if (wanted <= 1 || !is_pool_available) return 1;
     const Scheduling scheduling;
     // Threads that outnumber their cores would only wait for each other.
-    return 1 + pool_owner.pool_with(scheduling).grow_to(std::min(wanted, scheduling.core_count()) - 1);
+    return 1 +
+           pool_owner.pool_with(scheduling).grow_to(std::min(wanted, scheduling.core_count()) - 1);
 }
 
 void run_on_pool(int threads, SharedCall call) {

@@ -7,7 +7,8 @@ namespace sprat::cpu {
 inline constexpr const char* pool_thread_name = "sprat-compute";
 
 /// Starts this thread's pool, and returns how many threads can share a call, the caller included.
-/// That is fewer than `wanted` if the caller may use fewer cores, or if no more threads can be made.
+/// That is fewer than `wanted` if the caller may use fewer cores, or if no more threads can be
+/// made.
 int start_pool(int wanted);
 
 /// A call that several threads may make at once.
@@ -24,8 +25,9 @@ void run_on_pool(int threads, SharedCall call);
 template <class Work>
 void share_work(int threads, const Work& work) {
     if (threads <= 1) return work();
-    run_on_pool(threads,
-                {[](const void* context) noexcept { (*static_cast<const Work*>(context))(); }, &work});
+    run_on_pool(
+        threads,
+        {[](const void* context) noexcept { (*static_cast<const Work*>(context))(); }, &work});
 }
 
 }  // namespace sprat::cpu

@@ -185,7 +185,8 @@ TEST_CASE("state, resident and indexed data stay between frames, beside per-fram
     frame.input()[2][0] = NAN;
     frame.skip(0);
     REQUIRE(frame.submit() == Reply::ok);
-    CHECK(pipeline.poll(forever).status()[2] == Status::non_finite);
+    const auto polled = pipeline.poll(forever);
+    CHECK(polled.status()[2] == Status::non_finite);
     CHECK(squared_norm(pipeline.process(view(std::vector<double>{}), {}).sum()) == 0);
 
     std::vector<double> planes(10);

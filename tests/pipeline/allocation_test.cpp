@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include <thread>
+#include <tuple>
 
 #include "tests/pipeline/rig.hpp"
 #include "tests/support/backend.hpp"
@@ -80,24 +81,25 @@ TEST_CASE("nothing allocates on the submit and delivery paths", "[backend]") {
     if (has_callback) callback = [](const RuntimeResult&) {};
     RuntimePipeline pipeline(tagged_operation(), options, callback);
     const std::vector<Item> items = tagged_items(0, 1000);
+    // Refusals are part of what must not allocate, so any reply will do.
     const auto run_frames = [&](std::size_t frames) {
         // This one misses its deadline however fast the machine is.
         auto overdue = pipeline.acquire(1);
         std::this_thread::sleep_for(1ms);
-        overdue.submit();
+        std::ignore = overdue.submit();
         for (std::size_t frame = 0; frame < frames; ++frame) {
             const std::array inputs{view(items.data(), frame * 37 % 1001, Memory::host).array()};
-            pipeline.submit(inputs);
-            pipeline.acquire(frame % 1000).submit();
+            std::ignore = pipeline.submit(inputs);
+            std::ignore = pipeline.acquire(frame % 1000).submit();
             if (!has_callback) {
-                pipeline.flush();
+                std::ignore = pipeline.flush();
                 while (pipeline.poll()) {
                 }
-                pipeline.process(inputs);
+                std::ignore = pipeline.process(inputs);
             }
             pipeline.statistics();
         }
-        pipeline.flush();
+        std::ignore = pipeline.flush();
     };
     run_frames(10);
 

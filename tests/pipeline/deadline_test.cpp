@@ -48,14 +48,28 @@ TEST_CASE("the deadline runs from the capture time, and time spent blocked or fi
     rig.advance(2 * Rig::deadline);
     CHECK(slow.submit() == Reply::ok);
     CHECK(blocked.get() == Reply::ok);
-    for (const TimePoint captured : {rig.now() - Rig::deadline, rig.now() - Rig::deadline - 1ns,
-                                     TimePoint::min(), TimePoint::max()}) {
+    for (const TimePoint captured :
+         {rig.now() - Rig::deadline, rig.now() - Rig::deadline - 1ns, TimePoint::min(),
+          rig.now() + FrameOptions::max_capture_lead}) {
         CHECK(rig->acquire(0, {0, captured}).submit() == Reply::ok);
     }
     CHECK(rig.delivers(6));
     CHECK(rig.outcomes() == Outcomes{Outcome::late, Outcome::late, Outcome::on_time, Outcome::late,
                                      Outcome::late, Outcome::on_time});
     CHECK(rig->statistics().misses == 4);
+}
+
+TEST_CASE("a capture time far in the future is refused") {
+    Rig rig(Rig::defaults(), Rig::by_polling);
+    const TimePoint wall_clock(std::chrono::system_clock::now().time_since_epoch());
+    for (const TimePoint captured :
+         {rig.now() + FrameOptions::max_capture_lead + 1ns, wall_clock, TimePoint::max()}) {
+        CHECK(rig->acquire(0, {0, captured}).reply() == Reply::captured_in_future);
+        CHECK(submit_tagged(*rig, 1, {0, captured}) == Reply::captured_in_future);
+        CHECK(process_tagged(*rig, 1, {0, captured}).reply() == Reply::captured_in_future);
+    }
+    CHECK(rig->statistics().refused == 9);
+    CHECK(rig->statistics().accepted == 0);
 }
 
 TEST_CASE("drop_overdue skips a frame that is already late, and only such a frame") {

@@ -12,15 +12,6 @@
 #include "tests/support/target.hpp"
 
 namespace sprat::test {
-namespace {
-
-Duration processor_time() {
-    timespec time{};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
-
-}  // namespace
 
 TEST_CASE("frames of any count give the bits of a batch call, with no stale tail",
           "[backend][every_kernel]") {
@@ -114,6 +105,64 @@ TEST_CASE("a filter in the pipeline gives the bits of a batch call, at any size"
     }
 }
 
+TEST_CASE("a process call that is retried after timed_out updates state once", "[backend]") {
+    Gate gate;
+    PipelineOptions options = options_for_backend(1);
+    options.depth = 1;
+    options.on_ready = [&] { gate.pass(); };
+    Pipeline filter(ops::KalmanPredict<float, 1>{}, options);
+    std::vector<float> p{0};
+    const float one = 1;
+    const auto ones = one_for_all(one, 1);
+    REQUIRE(filter.upload<0>(view(p)) == Reply::ok);
+    REQUIRE(filter.upload<1>(view(p)) == Reply::ok);
+    const auto add_one = [&](Duration timeout) {
+        return filter.process(ones, ones, {0, std::nullopt, timeout});
+    };
+    gate.close();
+    {
+        const auto holds_the_slot = add_one(forever);
+        for (int retry = 0; retry < 3; ++retry) CHECK(add_one(1ms).reply() == Reply::timed_out);
+    }
+    CHECK(add_one(1ms).reply() == Reply::abandoned);
+    gate.open();
+    REQUIRE(filter.download<1>(view(p)) == Reply::ok);
+    CHECK(p[0] == 2);
+    CHECK(filter.statistics().accepted == 2);
+}
+
+TEST_CASE("a frame's own parameters are checked, however they come", "[backend]") {
+    using Op = ops::EighMap<float, 2>;
+    const Op good(Map::floor(3));
+    const Op bad(GENERATE(Map::floor(NAN), Map::floor(1, -1), Map::floor(1e300), Map::replace(1),
+                          Map::replace(1, INFINITY)));
+    const std::vector<Matrix<float, 2>> a{{-4, 0, 0, -4}};
+    Pipeline pipeline(Op(Map::floor(1)), options_for_backend(1));
+    CHECK(pipeline.submit(bad, view(a)) == Reply::bad_parameters);
+    CHECK(pipeline.process(bad, view(a)).reply() == Reply::bad_parameters);
+    Frame<Op> frame = pipeline.acquire(1);
+    frame.input()[0] = a[0];
+    frame.set_operation(bad);
+    CHECK(frame.submit() == Reply::bad_parameters);
+    frame.set_operation(good);
+    REQUIRE(frame.submit() == Reply::ok);
+    const auto result = pipeline.poll(forever);
+    CHECK(std::abs(result.output()[0](0, 0) - 3) < 1e-5F);
+    CHECK(pipeline.statistics().refused == 3);
+
+    Operation operation = operation_of(good);
+    RuntimePipeline untyped(operation, options_for_backend(1));
+    const std::array views{view(a).array()};
+    FrameInputs inputs(views);
+    const ops::EighMap<float, 3> other_size;
+    for (const void* parameters : std::array<const void*, 2>{&bad, &other_size}) {
+        inputs.parameters = parameters;
+        CHECK(untyped.submit(inputs) == Reply::bad_parameters);
+    }
+    std::memcpy(operation.parameters.data(), &bad, sizeof bad);
+    CHECK_THROWS_WITH(RuntimePipeline(operation, options_for_backend(1)), mentions("parameters"));
+}
+
 TEST_CASE("a transfer behind a stuck callback times out, and one from the callback is refused") {
     Gate gate;
     gate.close();
@@ -142,15 +191,15 @@ TEST_CASE("a flood of frames from several producers keeps every result its own",
     });
     const auto produce = [&](std::uint64_t first_tag) {
         for (std::uint64_t tag = first_tag; tag < first_tag + 150; ++tag) {
-            submit_tagged(pipeline, tag * 7919 % 20'001, {tag});
-            if (tag % 3 == 0) pipeline.flush();
+            if (submit_tagged(pipeline, tag * 7919 % 20'001, {tag}) != Reply::ok) return;
+            if (tag % 3 == 0 && pipeline.flush() != Reply::ok) return;
         }
     };
     produce(0);
     std::future<void> other = std::async(std::launch::async, produce, 1000);
     produce(2000);
     other.get();
-    pipeline.flush();
+    REQUIRE(pipeline.flush() == Reply::ok);
     CHECK(own == 450);
     CHECK(pipeline.statistics().on_time == 450);
 }
@@ -243,7 +292,7 @@ TEST_CASE("at 1 kHz the median latency from the scheduled time is far inside the
         std::this_thread::sleep_until(due);
         REQUIRE(submit_tagged(pipeline, 200, {frame, due}) == Reply::ok);
     }
-    pipeline.flush();
+    REQUIRE(pipeline.flush() == Reply::ok);
     const Statistics counts = pipeline.statistics();
     CHECK(counts.on_time + counts.late == 500);
     CHECK(counts.misses == counts.late);

@@ -1,8 +1,52 @@
+#include <sprat/pipeline.hpp>
 #include <thread>
 
 #include "tests/pipeline/rig.hpp"
 
 namespace sprat::test {
+namespace {
+
+/// Whether `get_view` compiles for a named `Holder`, and not for a temporary one.
+template <class Holder, class GetView>
+constexpr bool needs_a_name(GetView /*get_view*/) {
+    return std::is_invocable_v<GetView, Holder&> && std::is_invocable_v<GetView, const Holder&> &&
+           !std::is_invocable_v<GetView, Holder> && !std::is_invocable_v<GetView, const Holder>;
+}
+
+#define CALLING(call) \
+    [](auto&& holder) -> decltype(void(std::forward<decltype(holder)>(holder).call)) {}
+
+}  // namespace
+
+TEST_CASE("a temporary frame or result gives no views") {
+    using Op = ops::Invert<float, 2>;
+    const std::array verdicts{needs_a_name<Result<Op>>(CALLING(input())),
+                              needs_a_name<Result<Op>>(CALLING(output())),
+                              needs_a_name<Result<Op>>(CALLING(status())),
+                              needs_a_name<RuntimeResult>(CALLING(operand(0))),
+                              needs_a_name<Frame<Op>>(CALLING(input())),
+                              needs_a_name<Frame<Op>>(CALLING(indices())),
+                              needs_a_name<RuntimeFrame>(CALLING(operand(0))),
+                              needs_a_name<RuntimeFrame>(CALLING(parameters()))};
+    for (std::size_t i = 0; i < verdicts.size(); ++i) {
+        CAPTURE(i);
+        CHECK(verdicts[i]);
+    }
+}
+
+TEST_CASE("a result that was moved from is false and has no items") {
+    Rig rig(Rig::defaults(), Rig::by_polling);
+    std::array<RuntimeResult, 2> sources{rig.process(0), rig.process(1)};
+    RuntimeResult target(std::move(sources[0]));
+    target = std::move(sources[1]);
+    CHECK((target.tag == 1 && target.count > 0 && is_own_result(target)));
+    CHECK(rig->statistics().free_slots == 1);
+    for (const RuntimeResult& source : sources) {
+        CHECK_FALSE(source);
+        CHECK(source.count == 0);
+        CHECK(source.outcome == Outcome::failed);
+    }
+}
 
 TEST_CASE("an exception from the callback or a hook is kept, and the next frame is delivered") {
     PipelineOptions options = Rig::defaults();
@@ -109,10 +153,13 @@ TEST_CASE("a frame that does not fit is refused with its cause") {
     CHECK(rig->statistics().accepted == 0);
 }
 
-TEST_CASE("a producer that holds every slot itself gets would_deadlock") {
+TEST_CASE("a producer that took every slot gets would_deadlock only if it is alone") {
     Rig rig;
     const RuntimeFrame first = rig->acquire(1);
     const RuntimeFrame second = rig->acquire(1);
+    // It may have handed a frame to another thread.
+    CHECK(rig.submit(0, 500ms) == Reply::timed_out);
+    rig.is_alone = true;
     CHECK(rig->acquire(1).reply() == Reply::would_deadlock);
 }
 

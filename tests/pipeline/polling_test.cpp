@@ -1,5 +1,6 @@
 // Delivery on the caller's thread.
 #include <thread>
+#include <tuple>
 
 #include "tests/pipeline/rig.hpp"
 
@@ -25,8 +26,9 @@ TEST_CASE("the wake hook announces results, which poll returns in order") {
     CHECK(rig.poll(forever).reply() == Reply::stopped);
 }
 
-TEST_CASE("a wait that only the caller could end returns would_deadlock") {
+TEST_CASE("a wait that only the caller could end is given up") {
     Rig rig(Rig::defaults(), Rig::by_polling);
+    rig.is_alone = true;
     SECTION("it holds every result") {
         const RuntimeResult first = rig.process(0);
         const RuntimeResult second = rig.process(1);
@@ -45,7 +47,7 @@ TEST_CASE("a wait that only the caller could end returns would_deadlock") {
     }
     SECTION("an earlier frame waits for its poll") {
         CHECK(rig.submit(0) == Reply::ok);
-        CHECK(rig.process(1).reply() == Reply::would_deadlock);
+        CHECK(rig.process(1).reply() == Reply::abandoned);
         CHECK(rig.poll().tag == 0);
         CHECK(rig.process(2).tag == 2);
     }
@@ -53,7 +55,8 @@ TEST_CASE("a wait that only the caller could end returns would_deadlock") {
 
 TEST_CASE("a producer keeps waiting for a slow consumer on another thread") {
     Rig rig(Rig::defaults(), Rig::by_polling);
-    CHECK(rig.poll({}).reply() == Reply::nothing_ready);
+    const bool has_polled = GENERATE(false, true);
+    if (has_polled) CHECK(rig.poll({}).reply() == Reply::nothing_ready);
     CHECK(rig.submit(0) == Reply::ok);
     CHECK(rig.submit(1) == Reply::ok);
     std::future<Reply> third = rig.submit_from_thread(2);
@@ -62,10 +65,37 @@ TEST_CASE("a producer keeps waiting for a slow consumer on another thread") {
     CHECK(third.get() == Reply::ok);
 }
 
-TEST_CASE("a process call that times out cancels its frame, and the next one works") {
+TEST_CASE("a lone producer keeps waiting while a hook may yet poll") {
+    Gate gate;
+    gate.close();
+    Rig* hooked = nullptr;
+    const auto poll_late = [&](const auto&... /*frame*/) {
+        gate.pass();
+        std::ignore = hooked->poll({});
+    };
+    PipelineOptions options = Rig::defaults();
+    options.depth = 1;
+    if (GENERATE(false, true)) {
+        options.on_miss = poll_late;
+    } else {
+        options.on_ready = poll_late;
+    }
+    Rig rig(options, Rig::by_polling);
+    hooked = &rig;
+    rig.is_alone = true;
+    CHECK(rig.submit(0) == Reply::ok);
+    CHECK(rig.submit(1, 500ms) == Reply::timed_out);
+    rig.advance(2 * Rig::deadline);
+    CHECK(rig.submit(1, 500ms) == Reply::timed_out);
+    gate.open();
+    CHECK(eventually([&] { return rig.tags() == Tags{0} && rig->statistics().free_slots == 1; }));
+}
+
+TEST_CASE(
+    "a process call that gives up on its frame says that it was accepted, and the next one works") {
     Rig rig(Rig::defaults(), Rig::by_polling);
     rig.holds_backend = true;
-    CHECK(rig.process(0, 5ms).reply() == Reply::timed_out);
+    CHECK(rig.process(0, 5ms).reply() == Reply::abandoned);
     CHECK(rig->statistics().free_slots == 1);
     rig.holds_backend = false;
     CHECK(rig.process(1).tag == 1);

@@ -165,7 +165,7 @@ void sticky_error() {
     while (right_results < 100) std::this_thread::yield();
     test::launch_illegal_access();
     for (std::thread& producer : producers) producer.join();
-    pipeline.flush();
+    expect(pipeline.flush() == Reply::ok, "a flush ends after a fault");
     const Statistics counts = pipeline.statistics();
     expect(failed > 0 && static_cast<int>(counts.accepted) == right_results + failed,
            "each frame is right or fails once");

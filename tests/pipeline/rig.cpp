@@ -53,6 +53,12 @@ bool eventually(const std::function<bool()>& condition) {
     return true;
 }
 
+Duration processor_time(clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
 void Gate::close() {
     const std::lock_guard lock(mutex_);
     is_open_ = false;
@@ -97,7 +103,7 @@ RuntimeResult process_tagged(RuntimePipeline& pipeline, std::size_t count,
 
 bool is_own_result(const RuntimeResult& result) {
     if (result.outcome > Outcome::late)
-        return result.status().empty() && result.operand(1).count() == 0;
+        return result.count == 0 && result.status().empty() && result.operand(1).count() == 0;
     const auto* const inverses = static_cast<const Item*>(result.operand(1).data);
     for (std::size_t i = 0; i < result.count; ++i) {
         if (result.status()[i] != Status::ok ||
@@ -122,7 +128,8 @@ Rig::Rig(const PipelineOptions& options, Delivery delivery)
                                             [this](const auto&... settings) {
                                                 return std::make_unique<ControlledRunner>(
                                                     *this, pipeline::make_cpu_runner(settings...));
-                                            }};
+                                            },
+                                            [this] { return !is_alone; }};
     std::function<void(const RuntimeResult&)> callback = [this](const RuntimeResult& result) {
         callback_gate.pass();
         note(result);
@@ -184,11 +191,10 @@ RuntimeResult Rig::poll(Duration timeout) {
 }
 
 RuntimeResult Rig::process(std::uint64_t tag, Duration timeout) {
-    const std::uint64_t refused = pipeline_->statistics().refused;
     RuntimeResult result = process_tagged(*pipeline_, 200, {tag, std::nullopt, timeout});
     if (result) {
         note(result);
-    } else if (pipeline_->statistics().refused == refused) {
+    } else if (result.reply() == Reply::abandoned) {
         ++given_up_;
     }
     return result;

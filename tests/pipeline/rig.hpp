@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <ctime>
 #include <future>
 #include <sprat/pipeline/runtime.hpp>
 
@@ -15,6 +16,9 @@ using namespace std::chrono_literals;
 
 /// Whether `condition` comes to hold within a time that only a hang would exceed.
 bool eventually(const std::function<bool()>& condition);
+
+/// The processor time used so far, by the whole process or on another such clock.
+Duration processor_time(clockid_t clock = CLOCK_PROCESS_CPUTIME_ID);
 
 /// Blocks those who pass it while it is closed.
 class Gate {
@@ -54,6 +58,7 @@ public:
     Rig& operator=(const Rig&) = delete;
 
     RuntimePipeline* operator->() { return pipeline_.get(); }
+    RuntimePipeline& operator*() { return *pipeline_; }
     void destroy() { pipeline_.reset(); }
 
     Reply submit(std::uint64_t tag, Duration timeout = forever, std::size_t count = 5);
@@ -75,6 +80,8 @@ public:
     std::atomic<bool> holds_backend{false};
     std::atomic<bool> fails_running{false};
     std::atomic<bool> fails_launch{false};
+    /// While set, the pipeline finds no other thread in the process.
+    std::atomic<bool> is_alone{false};
     std::atomic<int> started{0};
     Gate callback_gate;
     /// Runs in the callback. Set it before the first frame.

@@ -1,6 +1,12 @@
 #include <pthread.h>
 #include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
+#include <filesystem>
+#include <fstream>
+
+#include "pipeline/throttling.hpp"
 #include "tests/pipeline/rig.hpp"
 #include "tests/support/backend.hpp"
 
@@ -21,8 +27,8 @@ auto on_pipeline_thread(const PipelineOptions& options, Read read) {
     decltype(read()) value{};
     RuntimePipeline pipeline(tagged_operation(), options,
                              [&](const RuntimeResult&) { value = read(); });
-    submit_tagged(pipeline, 1, {});
-    pipeline.flush();
+    REQUIRE(submit_tagged(pipeline, 1, {}) == Reply::ok);
+    REQUIRE(pipeline.flush() == Reply::ok);
     return value;
 }
 
@@ -86,6 +92,33 @@ TEST_CASE("real-time priority is either in force or reported as refused") {
     } catch (const Error& error) {
         CHECK_THAT(error.what(), mentions("realtime_priority was refused"));
     }
+}
+
+TEST_CASE("spin at a real-time priority is refused where Linux would throttle it") {
+    namespace fs = std::filesystem;
+    const fs::path folder =
+        fs::temp_directory_path() / ("sprat-kernel-" + std::to_string(getpid()));
+    fs::create_directory(folder);
+    const auto with_runtime = [&](long runtime) {
+        std::ofstream(folder / "sched_rt_period_us") << 1'000'000 << '\n';
+        std::ofstream(folder / "sched_rt_runtime_us") << runtime << '\n';
+        pipeline::require_no_throttling(folder);
+    };
+    CHECK_THROWS_WITH(with_runtime(950'000), mentions("50000 us in every 1000000"));
+    CHECK_NOTHROW(with_runtime(-1));
+    CHECK_NOTHROW(with_runtime(1'000'000));
+    fs::remove_all(folder);
+    CHECK_THROWS_WITH(pipeline::require_no_throttling(folder), mentions("sched_rt_runtime_us"));
+
+    rlimit usual{};
+    getrlimit(RLIMIT_RTTIME, &usual);
+    const rlimit limited{200'000, usual.rlim_max};
+    setrlimit(RLIMIT_RTTIME, &limited);
+    refuses("RLIMIT_RTTIME", [](auto& o) {
+        o.spin = true;
+        o.realtime_priority = 10;
+    });
+    setrlimit(RLIMIT_RTTIME, &usual);
 }
 
 }  // namespace sprat::test

@@ -67,13 +67,14 @@ struct PipelineOptions {
     /// results.
     std::function<void()> on_ready;
 
-    /// Threads that share each frame on the CPU back end.
+    /// The most threads that share each frame on the CPU back end.
     int cpu_threads = 1;
     /// By default, the constructing thread's current GPU.
     std::optional<int> gpu;
     /// As for `cudaStreamCreateWithPriority`: lower numbers run first.
     int stream_priority = 0;
-    /// Waits by spinning instead of sleeping: the lowest latency, for a whole core.
+    /// Waits by spinning instead of sleeping: the lowest latency, for a whole core. At a real-time
+    /// priority it is refused, unless Linux lets such threads run without pause.
     bool spin = false;
     /// The cores that the pipeline's threads may use; empty for all.
     std::vector<int> cpu_affinity;
@@ -82,9 +83,13 @@ struct PipelineOptions {
 };
 
 struct FrameOptions {
+    /// A capture time further ahead than this is refused: it must come from another clock.
+    static constexpr Duration max_capture_lead = std::chrono::seconds(1);
+
     /// Comes back with the result.
     std::uint64_t tag = 0;
-    /// When the deadline starts. By default, on entry to `acquire`, `submit` or `process`.
+    /// When the deadline starts, on `Clock`. By default, on entry to `acquire`, `submit` or
+    /// `process`.
     std::optional<TimePoint> captured = std::nullopt;
     /// The longest wait for a slot; in `process`, for the slot and the result together.
     Duration timeout = forever;

@@ -5,9 +5,9 @@
 
 namespace sprat {
 
-/// The answer to a call on a running pipeline. After anything but `ok`, no frame was accepted,
-/// except as `process` says.
-enum class Reply : std::uint8_t {
+/// The answer to a call on a running pipeline. A frame was accepted only if it is `ok` or
+/// `abandoned`; after any other, nothing ran and the call may be made again.
+enum class [[nodiscard]] Reply : std::uint8_t {
     ok,
     full,
     timed_out,
@@ -22,6 +22,11 @@ enum class Reply : std::uint8_t {
     has_callback,
     out_of_range,
     nothing_ready,
+    /// From `process` alone: the frame was accepted and goes on, but nobody gets its results.
+    abandoned,
+    bad_parameters,
+    captured_in_future,
+    forked,
 };
 
 /// The end of an accepted frame. Only the first two come with results.
@@ -36,6 +41,7 @@ const char* to_string(Backend backend);
 
 struct FrameReport : FrameId {
     Outcome outcome = Outcome::failed;
+    /// The items that have results: 0 for a frame that was lost.
     std::size_t count = 0;
     /// The items with any status but `ok` and `skipped`.
     std::size_t failed_items = 0;
@@ -63,7 +69,7 @@ struct Statistics {
     std::uint64_t failed = 0;
     std::uint64_t pending = 0;
 
-    /// Calls that offered a frame and got a reply other than `ok`.
+    /// Calls that offered a frame and had it refused.
     std::uint64_t refused = 0;
     /// Frames whose deadline passed before their delivery, counted at the deadline.
     std::uint64_t misses = 0;

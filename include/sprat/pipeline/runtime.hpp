@@ -6,6 +6,7 @@
 #include <sprat/error.hpp>
 #include <sprat/operation.hpp>
 #include <sprat/pipeline/reports.hpp>
+#include <utility>
 
 namespace sprat {
 namespace pipeline {
@@ -65,19 +66,24 @@ struct FrameInputs {
 };
 
 /// A slot to fill in place and submit. If it is destroyed first, the slot returns and no frame is
-/// counted. False if `reply()` is not `ok`.
-class RuntimeFrame {
+/// counted. False if `reply()` is not `ok`. A temporary gives no views, since its slot would soon
+/// hold another frame.
+class [[nodiscard]] RuntimeFrame {
 public:
     explicit operator bool() const { return lease_.core() != nullptr; }
     /// What `acquire` answered.
     Reply reply() const { return reply_; }
     std::size_t count() const { return *this ? count_ : 0; }
-    ArrayView operand(int index) const { return lease_.operand(index, count_); }
+    ArrayView operand(int index) const& { return lease_.operand(index, count_); }
+    void operand(int index) const&& = delete;
 
     /// For the `Indexed` operands: which of their items each item of this frame reads.
-    Span<std::int32_t> indices() const;
-    /// The operation object, as it was at construction. Changes are for this frame alone.
-    void* parameters() const;
+    Span<std::int32_t> indices() const&;
+    void indices() const&& = delete;
+    /// The operation object, as it was at construction. Changes are for this frame alone, and
+    /// `submit` checks them.
+    void* parameters() const&;
+    void parameters() const&& = delete;
     /// Leaves an item out: its status will be `skipped`, and its state will stay as it is.
     void skip(std::size_t item) const;
 
@@ -94,15 +100,28 @@ private:
     TimePoint captured_;
 };
 
-/// A delivered frame. Its views last as long as this object, and are empty unless the outcome is
-/// `on_time` or `late`. False if `reply()` is not `ok`.
-class RuntimeResult : public FrameReport {
+/// A delivered frame. False if `reply()` is not `ok`. Unless the outcome is `on_time` or `late`,
+/// its count is 0 and its views are empty. They last as long as this object, so a temporary gives
+/// none: name the result first.
+class [[nodiscard]] RuntimeResult : public FrameReport {
 public:
+    RuntimeResult() = default;
+    /// Both leave `other` false and empty.
+    RuntimeResult(RuntimeResult&& other) noexcept { *this = std::move(other); }
+    RuntimeResult& operator=(RuntimeResult&& other) noexcept {
+        FrameReport::operator=(std::exchange<FrameReport>(other, {}));
+        reply_ = std::exchange(other.reply_, Reply::empty_frame);
+        lease_ = std::move(other.lease_);
+        return *this;
+    }
+
     explicit operator bool() const { return reply_ == Reply::ok; }
     /// What `poll` or `process` answered.
     Reply reply() const { return reply_; }
-    ArrayView operand(int index) const { return lease_.operand(index, count); }
-    Span<const Status> status() const { return lease_.status(count); }
+    ArrayView operand(int index) const& { return lease_.operand(index, count); }
+    void operand(int index) const&& = delete;
+    Span<const Status> status() const& { return lease_.status(count); }
+    void status() const&& = delete;
 
 private:
     friend class pipeline::Core;
@@ -112,6 +131,8 @@ private:
 };
 
 /// The part of a pipeline that does not depend on its operation. Any thread may call any member.
+/// In the child of a `fork`, calls answer `forked`, and `statistics` and `last_exception` throw
+/// `Error`.
 class PipelineBase {
 public:
     PipelineBase(const PipelineBase&) = delete;
@@ -127,7 +148,7 @@ public:
     Backend backend() const;
     /// The hardware in use, and why it was chosen.
     const std::string& backend_reason() const;
-    /// What made the back end fail; empty while it works.
+    /// What made the pipeline fail; empty while it works.
     std::string fault() const;
     /// The last exception that left the callback or a hook; null if none did.
     std::exception_ptr last_exception() const;
