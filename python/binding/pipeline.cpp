@@ -146,7 +146,9 @@ void bind_reports(nb::module_& module) {
                                       {"shape_mismatch", Reply::shape_mismatch},
                                       {"not_host_memory", Reply::not_host_memory},
                                       {"out_of_range", Reply::out_of_range},
-                                      {"nothing_ready", Reply::nothing_ready}}) {
+                                      {"nothing_ready", Reply::nothing_ready},
+                                      {"captured_in_future", Reply::captured_in_future},
+                                      {"forked", Reply::forked}}) {
         replies.value(name, reply);
     }
     module.def("describe", [](Reply reply) { return describe(reply); });

@@ -56,6 +56,8 @@ class Reply(enum.Enum):
     not_host_memory = 9
     out_of_range = 12
     nothing_ready = 13
+    captured_in_future = 16
+    forked = 17
 
 def describe(reply: Reply, /) -> str: ...
 

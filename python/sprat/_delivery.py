@@ -49,19 +49,20 @@ class Delivery:
 
     def __init__(self, mailbox: Mailbox, has_callback: bool) -> None:
         self.mailbox = mailbox
-        self._process = os.getpid()
         self._delivered = 0
         if has_callback:
             mailbox.only_taker = threading.Thread(target=self._run, name="sprat", daemon=True)
             mailbox.only_taker.start()
         _deliveries.add(self)
 
-    def flush(self) -> None:
-        """Waits until the frames accepted so far have left the callback."""
-        if (thread := self.mailbox.only_taker) is not None and thread.is_alive():
-            accepted = self.mailbox.statistics()["accepted"]
-            while self._delivered < accepted and thread.is_alive():
-                thread.join(0.002)
+    def flush(self) -> int:
+        """Waits until the frames accepted so far have left the callback. Returns their number."""
+        if (thread := self.mailbox.only_taker) is None:
+            return 0
+        accepted: int = self.mailbox.statistics()["accepted"]
+        while self._delivered < accepted and thread.is_alive():
+            thread.join(0.002)
+        return accepted
 
     def close(self, cancel: bool) -> Reply:
         reply = in_slices(lambda wait: self.mailbox.core.stop(cancel, wait))
@@ -72,8 +73,7 @@ class Delivery:
 
     def abandon(self) -> None:
         """Stops without waiting. The callback still gets its frames, and then its thread ends."""
-        if self._process == os.getpid():
-            self.mailbox.core.stop(self.mailbox.only_taker is None, 0)
+        self.mailbox.core.stop(self.mailbox.only_taker is None, 0)
 
     def _run(self) -> None:
         while self._deliver_next():
@@ -95,10 +95,11 @@ _deliveries: "weakref.WeakSet[Delivery]" = weakref.WeakSet()
 
 def _flush_all() -> None:
     """A callback may submit to another pipeline, so there is a round for each link of a chain."""
-    deliveries = list(_deliveries)
+    deliveries, flushed = list(_deliveries), 0
     for _ in deliveries:
-        for delivery in deliveries:
-            delivery.flush()
+        before, flushed = flushed, sum(delivery.flush() for delivery in deliveries)
+        if flushed == before:
+            return
 
 
 def _close_all() -> None:

@@ -85,11 +85,13 @@ class Torch(Library):
         compiled = self.module._C
         self._is_jit_tracing = getattr(compiled, "_is_tracing", bool)  # It is being retired.
         self._count_dispatch_modes = compiled._len_torch_dispatch_stack
+        self._count_function_modes = compiled._len_torch_function_stack
         self._is_transformed = compiled._functorch.is_functorch_wrapped_tensor
 
     def accept(self, array: Array) -> Array:
         """PyTorch does not see Sprat's work, so whatever relies on its seeing it is refused."""
-        if self._is_jit_tracing() or (self._count_dispatch_modes() and self._is_recording()):
+        has_modes = self._count_dispatch_modes() or self._count_function_modes()
+        if self._is_jit_tracing() or (has_modes and self._is_recording()):
             raise TypeError("Sprat cannot be traced by torch.jit.trace, make_fx or a fake mode")
         if self._is_transformed(array):
             raise TypeError("Sprat cannot be transformed by torch.func or torch.vmap")
@@ -110,9 +112,18 @@ class Torch(Library):
         return array.resolve_conj().resolve_neg() if array.is_conj() or array.is_neg() else array
 
     def _is_recording(self) -> bool:
-        """Other dispatch modes, such as a FLOP counter, only watch."""
-        modes = map(self.module._C._get_dispatch_stack_at, range(self._count_dispatch_modes()))
-        recorders = ("ProxyTorchDispatchMode", "FakeTensorMode", "FunctionalTensorMode")
+        """Other modes, such as a FLOP counter or a default device, do no harm."""
+        compiled = self.module._C
+        modes = [
+            *map(compiled._get_dispatch_stack_at, range(self._count_dispatch_modes())),
+            *map(compiled._get_function_stack_at, range(self._count_function_modes())),
+        ]
+        recorders = (
+            "ProxyTorchDispatchMode",
+            "PreDispatchTorchFunctionMode",
+            "FakeTensorMode",
+            "FunctionalTensorMode",
+        )
         return any(kind.__name__ in recorders for mode in modes for kind in type(mode).__mro__)
 
     def _check_subclass(self, kind: Any) -> None:  # noqa: ANN401

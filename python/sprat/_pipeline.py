@@ -17,6 +17,13 @@ from ._delivery import Callback, Delivery
 from ._libraries import Array, DType, Shape, library_for, numpy_library
 from ._mailbox import Frame, Mailbox, Ticket, in_slices
 
+_BAD_INPUT = (
+    Reply.over_capacity,
+    Reply.count_mismatch,
+    Reply.shape_mismatch,
+    Reply.captured_in_future,
+)
+
 
 class PipelineError(RuntimeError):
     """A refused call. `reply` names the cause: "full", "timed_out", "stopped" and so on."""
@@ -191,7 +198,7 @@ class Pipeline:
             raise PipelineError("has_callback", "this pipeline's frames go to its callback")
 
     def _require(self, reply: Reply) -> None:
-        if reply in (Reply.over_capacity, Reply.count_mismatch, Reply.shape_mismatch):
+        if reply in _BAD_INPUT:
             raise ValueError(_core.describe(reply))
         if reply != Reply.ok:
             raise PipelineError(reply.name, self._core.fault() or _core.describe(reply))

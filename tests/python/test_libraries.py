@@ -36,6 +36,9 @@ def test_tracing_by_pytorch_is_refused(torch):
                 torch.jit.trace(function, torch.eye(2))
         with pytest.raises(TypeError, match="cannot be traced"):
             proxies.make_fx(function)(torch.eye(2))
+        if hasattr(proxies, "PreDispatchTorchFunctionMode"):
+            with pytest.raises(TypeError, match="cannot be traced"):
+                proxies.make_fx(function, pre_dispatch=True)(torch.eye(2))
 
 
 @pytest.mark.filterwarnings("ignore")

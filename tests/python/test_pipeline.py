@@ -225,6 +225,7 @@ def test_bad_input_names_its_cause():
         (TypeError, "takes float32, not float64", lambda: pipeline.submit(np.ones((1, 3, 3)))),
         (ValueError, "must be 3x3", lambda: pipeline.submit(scaled(1)[:, 1:])),
         (ValueError, "one batch dimension", lambda: pipeline.submit(scaled(1)[0])),
+        (ValueError, "future", lambda: pipeline.submit(scaled(1), captured=time.time())),
         (TypeError, "inputs", lambda: pipeline.submit()),
         (TypeError, "no option 'depht'", lambda: inverter(depht=3)),
         (ValueError, "backend must be one of", lambda: inverter(backend="gpu")),
@@ -293,6 +294,26 @@ def work():
 multiprocessing.get_context("fork").Process(target=work).start()
 """
     assert run_script(script).stdout == "0\n1\n"
+
+
+def test_a_forked_child_is_refused_and_leaves_the_parents_pipeline_alone():
+    script = """
+import os, sys
+pipeline = sprat.Pipeline("eigh", (3, 3), backend="cpu")
+consumer = threading.Thread(target=lambda: print([frame.tag for frame in pipeline]))
+consumer.start()
+if os.fork() == 0:
+    for call in (lambda: pipeline.submit(a), lambda: pipeline.poll(None), pipeline.close):
+        try:
+            call()
+        except sprat.PipelineError as refusal:
+            print(refusal.reply)
+    sys.exit()
+print(os.wait()[1])
+with pipeline:
+    pipeline.submit(a, tag=7)
+"""
+    assert run_script(script).stdout.split() == ["forked"] * 3 + ["0", "[7]"]
 
 
 def test_the_interpreter_exits_cleanly_with_work_in_flight():
