@@ -138,7 +138,7 @@ bool run(const Operation& operation, const Shape& batch, const std::vector<Array
     if (arrays.size() != operation.operands.size() + 1)
         throw Error("there must be an array for each operand, and one for the status");
     const std::size_t total =
-        std::accumulate(batch.begin(), batch.end(), std::size_t{1}, std::multiplies<>());
+        std::accumulate(batch.begin(), batch.end(), std::int64_t{1}, std::multiplies<>());
     if (total == 0) return true;
     check_arrays(operation, batch, arrays);
     const std::vector<Dimension> dimensions = merged_dimensions(operation, arrays, batch);
