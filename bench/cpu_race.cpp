@@ -9,7 +9,7 @@ extern "C" void openblas_set_num_threads(int threads);
 namespace sprat::bench {
 
 Measurement race_libraries(const std::function<double()>& sprat, const Problem& problem,
-                           const demo::Job& job, Peers which) {
+                           const demo::Job& job) {
     constexpr std::array by_type{cpu_peers_of<float>, cpu_peers_of<double>,
                                  cpu_peers_of<Complex<float>>, cpu_peers_of<Complex<double>>};
     openblas_set_num_threads(1);
@@ -19,7 +19,6 @@ Measurement race_libraries(const std::function<double()>& sprat, const Problem& 
     std::vector<Contender> contenders;
     for (const CpuPeer& peer :
          by_type.at(static_cast<std::size_t>(problem.scalar))(problem.operation, problem.size)) {
-        if (which == Peers::stable && !peer.is_stable) continue;
         const auto run = [&, peer] { peer.run(pointers.data(), problem.count); };
         run();
         try {
@@ -37,19 +36,19 @@ Measurement race_libraries(const std::function<double()>& sprat, const Problem& 
 }
 
 Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& problem,
-                           const demo::Job& job, Peers which) {
-    Measurement result = race_libraries(sprat, problem, job, which);
+                           const demo::Job& job) {
+    Measurement result = race_libraries(sprat, problem, job);
     verify_sprat(job);
     result.limit_us = host_copy_us(job);
     return result;
 }
 
-Measurement race_on_cpu(const Problem& problem, demo::Job job, Peers which, test::Arena* arena) {
+Measurement race_on_cpu(const Problem& problem, demo::Job job, test::Arena* arena) {
     batch::run(Cpu{}, job.operation(), job.operands(), job.status());
     const std::vector<ArrayView> operands = arena != nullptr ? arena->views : job.operands();
     const Span<Status> status = arena != nullptr ? arena->status : job.status();
     const auto call = [&] { batch::run(Cpu{}, job.operation(), operands, status); };
-    Measurement result = race_cpu_peers([&] { return time_us(call); }, problem, job, which);
+    Measurement result = race_cpu_peers([&] { return time_us(call); }, problem, job);
     if (arena != nullptr) require_same_bits(*arena, std::move(job));
     return result;
 }

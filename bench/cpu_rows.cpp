@@ -21,9 +21,8 @@ std::vector<Row> cpu_rows() {
 
     std::vector<Row> rows(problems.size());
     std::transform(problems.begin(), problems.end(), rows.begin(), [](const Problem& problem) {
-        return make_row("cpu/batch", problem, [](const Problem& own) {
-            return race_on_cpu(own, own.generate(), Peers::all);
-        });
+        return make_row("cpu/batch", problem,
+                        [](const Problem& own) { return race_on_cpu(own, own.generate()); });
     });
     return rows;
 }

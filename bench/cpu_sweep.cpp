@@ -16,14 +16,13 @@ std::size_t count_for(std::string_view operation, ScalarType scalar, int size) {
 
 Measurement measure_one_matrix(const Problem& problem) {
     demo::Job job = problem.generate();
-    return race_cpu_peers([&] { return time_us([&] { run_one_at_a_time(job); }); }, problem, job,
-                          Peers::stable);
+    return race_cpu_peers([&] { return time_us([&] { run_one_at_a_time(job); }); }, problem, job);
 }
 
 Measurement measure_trip(const Problem& problem) {
     demo::Job job = problem.generate();
     FrameTimer timer(job, Backend::cpu);
-    return race_cpu_peers([&] { return timer.submit().trip_us(); }, problem, job, Peers::stable);
+    return race_cpu_peers([&] { return timer.submit().trip_us(); }, problem, job);
 }
 
 Measurement measure_threads(const Problem& problem) {

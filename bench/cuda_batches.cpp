@@ -107,8 +107,9 @@ Measurement race_on_gpu(const Problem& problem, Job job, Peers which, test::Aren
         arranged.emplace(arena->bytes);
         sprat = batch_calls(job, arranged->moved(arena->views), arranged->moved(arena->status));
     }
-    Measurement result = problem.operation == "eig" ? race_libraries(sprat, problem, job, which)
-                                                    : race_vendor(sprat, problem, job, which);
+    Measurement result = problem.operation == "eig"
+                             ? against_one_core(race_libraries(sprat, problem, job))
+                             : race_vendor(sprat, problem, job, which);
     result.limit_us = median_us(copy_like(job));
     if (job.operation().has(Role::state)) {
         batch::run(Cpu{}, on_cpu.operation(), on_cpu.operands(), on_cpu.status());

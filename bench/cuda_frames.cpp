@@ -126,8 +126,8 @@ Measurement race_one_core(const Problem& problem) {
     const std::vector<ArrayView> operands = on_cpu.operands();
     const auto call = [&] { batch::run(Cpu{}, on_cpu.operation(), operands, on_cpu.status()); };
     FrameTimer timer(on_gpu, Backend::cuda);
-    Measurement result = race([&] { return timer.submit().trip_us(); },
-                              {{"Sprat on one core", [&] { return time_us(call); }}});
+    Measurement result = against_one_core(
+        race([&] { return timer.submit().trip_us(); }, {{"Sprat", [&] { return time_us(call); }}}));
     verify_sprat(on_gpu);
     verify_sprat(on_cpu);
     return result;

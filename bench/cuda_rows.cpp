@@ -16,6 +16,10 @@ Measurement batch(const Problem& problem) {
     return race_on_gpu(problem, problem.generate(), Peers::all);
 }
 
+Measurement stable_batch(const Problem& problem, demo::Job job, test::Arena* arena) {
+    return race_on_gpu(problem, std::move(job), Peers::stable, arena);
+}
+
 std::size_t count_for(std::string_view operation, ScalarType scalar, int size) {
     if (operation == "eig" && !has_fixed_peer(scalar, size)) return 0;
     return size <= 24 ? 4000 : 1000;
@@ -24,29 +28,28 @@ std::size_t count_for(std::string_view operation, ScalarType scalar, int size) {
 }  // namespace
 
 std::vector<Row> cuda_rows() {
-    constexpr auto frame = frames<Timed::frame>;
+    constexpr auto trip = frames<Timed::trip>;
     std::vector<Row> rows;
     for (const char* operation : {"invert", "invert_multiply", "eigh"}) {
-        for (const int size : {3, 4, 6, 7, 8})
-            rows.push_back(make_row("cuda/frame", {operation, f32, size, 4000}, frame));
+        for (const std::size_t count : {4000, 100, 100'000})
+            rows.push_back(make_row("cuda/trip", {operation, f32, 3, count}, trip));
+        for (const int size : {4, 6, 7, 8})
+            rows.push_back(make_row("cuda/trip", {operation, f32, size, 4000}, trip));
         for (const int size : {3, 4})
-            rows.push_back(make_row("cuda/frame", {operation, f64, size, 4000}, frame));
+            rows.push_back(make_row("cuda/trip", {operation, f64, size, 4000}, trip));
         rows.push_back(
             make_row("cuda/filled_frame", {operation, f32, 3, 4000}, frames<Timed::filled_frame>));
-        for (const std::size_t count : {100, 4000, 100'000})
-            rows.push_back(make_row("cuda/trip", {operation, f32, 3, count}, frames<Timed::trip>));
         rows.push_back(make_row("cuda/batch", {operation, f32, 3, 1 << 24}, race_device_copy));
         rows.push_back(make_row("cuda/batch", {operation, f64, 4, 1 << 21}, race_device_copy));
     }
-    rows.push_back(
-        make_row("cuda/frame", {"eigh_transform", ScalarType::complex64, 3, 4000}, frame));
+    rows.push_back(make_row("cuda/trip", {"eigh_transform", ScalarType::complex64, 3, 4000}, trip));
     for (const int size : {3, 4, 6})
-        rows.push_back(make_row("cuda/frame", {"svd", f32, size, 4000}, frame));
+        rows.push_back(make_row("cuda/trip", {"svd", f32, size, 4000}, trip));
     rows.push_back(make_row("cuda/batch", {"svd", f32, 3, 1 << 24}, race_device_copy));
     rows.push_back(make_row("cuda/batch", {"svd", f64, 7, 4000, 5}, batch));
     for (const ScalarType scalar : {f32, f64})
         rows.push_back(make_row("cuda/batch", {"eigh", scalar, 64, 500}, batch));
-    rows.push_back(make_row("cuda/frame", {"eigh", f32, 64, 500}, frame));
+    rows.push_back(make_row("cuda/trip", {"eigh", f32, 64, 500}, trip));
     for (const Problem& problem : every_size(4000))
         rows.push_back(make_row("cuda/batch", problem, batch));
     rows.push_back(make_row("cuda/chain", {"invert", f32, 3, 4000}, race_chain));
@@ -61,7 +64,7 @@ std::vector<Row> cuda_rows() {
 }
 
 std::vector<Row> cuda_sweep_rows(const std::vector<std::string>& files) {
-    return Sweep{"cuda", race_on_gpu, frames<Timed::trip, Peers::stable>, count_for}.rows(files);
+    return Sweep{"cuda", stable_batch, frames<Timed::trip, Peers::stable>, count_for}.rows(files);
 }
 
 }  // namespace sprat::bench

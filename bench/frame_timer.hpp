@@ -15,6 +15,7 @@ struct FrameTimes {
     TimePoint delivered;
     TimePoint read;
 
+    /// Fair only if nothing was launched before the copy in ended.
     double frame_us() const { return microseconds(copied_in, delivered); }
     double trip_us() const { return microseconds(begun, read); }
 };
@@ -62,8 +63,8 @@ private:
     }
 
     FrameTimes await(Reply reply, TimePoint begun, TimePoint copied_in) {
-        if (reply != Reply::ok) throw Error(describe(reply));
-        pipeline_.flush();
+        require(reply);
+        require(pipeline_.flush());
         return {begun, copied_in, times_.delivered, times_.read};
     }
 

@@ -12,13 +12,10 @@ namespace {
 
 using namespace sprat;
 using namespace std::chrono_literals;
+using bench::require;
 using bench::time_us;
 using Op = ops::InvertMultiply<float, 3>;
 using Square = Matrix<float, 3>;
-
-void require(Reply reply) {
-    if (reply != Reply::ok) throw Error(describe(reply));
-}
 
 double frames_per_second(const PipelineOptions& options, demo::Job& job) {
     constexpr int frames = 20'000;

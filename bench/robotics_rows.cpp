@@ -101,29 +101,29 @@ Measurement measure_gicp_batch(const Problem& problem) {
                              sum);
 }
 
-Measurement measure_gicp_frame(const Problem& problem) {
+Measurement measure_gicp_trip(const Problem& problem) {
     const Clouds clouds(problem.count);
     PipelineOptions options;
     options.capacity = problem.count;
     options.backend = Backend::cuda;
     options.spin = true;
     Matrix<double, 7> sum{};
-    TimePoint delivered;
+    TimePoint read;
     Pipeline pipeline(GicpStep{}, options, [&](const Result<GicpStep>& result) {
-        delivered = Clock::now();
         sum = result.sum();
+        read = Clock::now();
     });
-    pipeline.upload<0>(clouds.points(0));
-    pipeline.upload<1>(clouds.covariances(0));
-    pipeline.upload<2>(clouds.points(1));
-    pipeline.upload<3>(clouds.covariances(1));
-    const auto frame = [&](const GicpStep& step) {
-        pipeline.submit(step, clouds.matches());
-        const TimePoint copied_in = Clock::now();
-        pipeline.flush();
-        return microseconds(copied_in, delivered);
+    require(pipeline.upload<0>(clouds.points(0)));
+    require(pipeline.upload<1>(clouds.covariances(0)));
+    require(pipeline.upload<2>(clouds.points(1)));
+    require(pipeline.upload<3>(clouds.covariances(1)));
+    const auto trip = [&](const GicpStep& step) {
+        const TimePoint begun = Clock::now();
+        require(pipeline.submit(step, clouds.matches()));
+        require(pipeline.flush());
+        return microseconds(begun, read);
     };
-    return clouds.race_eigen(frame, sum);
+    return against_one_core(clouds.race_eigen(trip, sum));
 }
 
 }  // namespace
@@ -140,7 +140,7 @@ std::vector<Row> robotics_rows() {
         add("kalman_predict", filter.state_size, filter.predict);
         add("kalman_update", filter.measurement_size, filter.update);
     }
-    if (cuda::has_gpu()) rows.push_back(make_row("cuda/frame", gicp, measure_gicp_frame));
+    if (cuda::has_gpu()) rows.push_back(make_row("cuda/trip", gicp, measure_gicp_trip));
     return rows;
 }
 

@@ -90,6 +90,11 @@ double median_us(const std::function<double()>& run) {
     return median(times);
 }
 
+Measurement against_one_core(Measurement measurement) {
+    measurement.peer += ", on one CPU core";
+    return measurement;
+}
+
 std::size_t bytes_moved(const demo::Job& job) {
     std::size_t bytes = sizeof(Status);
     for (const Operand& operand : job.operation().operands)
@@ -102,6 +107,10 @@ double host_copy_us(const demo::Job& job) {
     std::vector<std::byte> halves(2 * bytes);
     return median_us(
         [&] { return time_us([&] { std::memcpy(&halves[bytes], halves.data(), bytes); }); });
+}
+
+void require(Reply reply) {
+    if (reply != Reply::ok) throw Error(describe(reply));
 }
 
 void verify_same_filters(const demo::Job& ours, const demo::Job& theirs) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <functional>
-#include <sprat/pipeline/options.hpp>
+#include <sprat/pipeline/reports.hpp>
 
 #include "demo/support/job.hpp"
 #include "kernels/cuda/device.hpp"
@@ -56,7 +56,10 @@ Measurement race(const std::function<double()>& sprat, const std::vector<Contend
                  Duration burst = std::chrono::milliseconds(10));
 double median_us(const std::function<double()>& run);
 
-/// Closed forms and inverse-then-multiply are not stable.
+/// Says in the peer's name that a GPU was set against one CPU core.
+Measurement against_one_core(Measurement measurement);
+
+/// Which of the vendor's routines race. Inverse-then-multiply is not stable.
 enum class Peers { all, stable };
 
 inline double microseconds(TimePoint from, TimePoint to) {
@@ -70,6 +73,8 @@ double time_us(const Work& work) {
     return microseconds(start, Clock::now());
 }
 
+/// Throws unless the reply is `ok`.
+void require(Reply reply);
 /// Throws unless a sample of Sprat's results is within the contract.
 void verify_sprat(const demo::Job& job);
 /// A filter has no contract of its own, so two runs of it must agree. Throws if they do not.
@@ -79,10 +84,9 @@ void verify_peer(const std::string& name, const demo::Job& job);
 
 /// Batch calls against the fastest peer, however inaccurate.
 std::vector<Row> cpu_rows();
-/// Every operation, type, layout and interface, and the matrices in some .npy files, against the
-/// fastest accurate peer.
+/// Every operation, type, layout and interface, and the matrices in some .npy files.
 std::vector<Row> cpu_sweep_rows(const std::vector<std::string>& files);
-/// The same two for the GPU.
+/// The same two for the GPU, where the second has only stable peers.
 std::vector<Row> cuda_rows();
 std::vector<Row> cuda_sweep_rows(const std::vector<std::string>& files);
 /// Rows for Kalman filters and the GICP sum, on both back ends.

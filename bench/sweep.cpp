@@ -62,7 +62,7 @@ Row dense_row(const Sweep& sweep, const std::string& kind, const Problem& proble
     return make_row(sweep.backend + "/" + kind, problem, [=](const Problem& own) {
         demo::Job job = own.generate();
         if (change_inputs) change_inputs(job);
-        return sweep.race_batch(own, std::move(job), Peers::stable, nullptr);
+        return sweep.race_batch(own, std::move(job), nullptr);
     });
 }
 
@@ -82,13 +82,13 @@ void add_every_operation(const Sweep& sweep, std::vector<Row>& rows) {
 
 void add_layouts(const Sweep& sweep, const Problem& problem, std::vector<Row>& rows) {
     for (const auto& [kind, layout] : layouts) {
-        rows.push_back(make_row(
-            sweep.backend + "/" + kind, problem, [sweep, layout = layout](const Problem& own) {
-                demo::Job job = own.generate();
-                test::Arena arena(job, layout);
-                arena.load_inputs(job);
-                return sweep.race_batch(own, std::move(job), Peers::stable, &arena);
-            }));
+        rows.push_back(make_row(sweep.backend + "/" + kind, problem,
+                                [sweep, layout = layout](const Problem& own) {
+                                    demo::Job job = own.generate();
+                                    test::Arena arena(job, layout);
+                                    arena.load_inputs(job);
+                                    return sweep.race_batch(own, std::move(job), &arena);
+                                }));
     }
 }
 

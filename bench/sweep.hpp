@@ -9,7 +9,7 @@ namespace sprat::bench {
 struct Sweep {
     std::string backend;
     /// Races a batch call on the job's arrays, or on the same items in an arena.
-    Measurement (*race_batch)(const Problem&, demo::Job, Peers, test::Arena*);
+    Measurement (*race_batch)(const Problem&, demo::Job, test::Arena*);
     Measurement (*race_trip)(const Problem&);
     /// The count for matrices of a size, or none to leave them out.
     std::size_t (*count_for)(std::string_view operation, ScalarType scalar, int size);

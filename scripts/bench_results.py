@@ -15,6 +15,10 @@ class Result(NamedTuple):
     is_at_limit: bool
     """Within 25% of what copying its operands takes."""
 
+    @property
+    def is_gpu_against_one_core(self) -> bool:
+        return self.peer.endswith(", on one CPU core")
+
 
 def read_arguments(description: str | None, wanted: str = "") -> tuple[list[Result], Path]:
     """The rows that match both `wanted` and `--rows`, and the picture to write."""

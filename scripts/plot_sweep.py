@@ -33,6 +33,8 @@ def main() -> None:
     for result in results:
         backend, kind, operation = result.row.split("/")[:3]
         label = operation if kind in ("batch", "dense") else f"[{kind}]"
+        if result.is_gpu_against_one_core:
+            label += " against one CPU core"
         panel = panels["GPU" if backend.endswith("cuda") else "One core"]
         panel["[python]" if backend.startswith("python") else label].append(result)
 

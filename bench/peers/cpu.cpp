@@ -7,7 +7,7 @@ namespace sprat::bench {
 namespace {
 
 /// Only the operations that are timed at every size, which is quicker to compile.
-template <class Solvers, bool IsStable>
+template <class Solvers>
 CpuPeer main_peer(std::string_view operation, int size) {
     using Own = Loops<Solvers>;
     CpuPeer peer;
@@ -15,10 +15,7 @@ CpuPeer main_peer(std::string_view operation, int size) {
     if (operation == "invert") peer = Own::template peer<&Own::invert>(size);
     if (operation == "invert_multiply") peer = Own::template peer<&Own::solve>(size);
     if (operation == "eigh") peer = Own::template peer<&Own::eigh>(size);
-    if constexpr (IsStable) {
-        if (operation == "svd") peer = Own::template peer<&Own::svd>(size);
-    }
-    peer.is_stable = IsStable;
+    if (operation == "svd") peer = Own::template peer<&Own::svd>(size);
     return peer;
 }
 
@@ -27,15 +24,36 @@ CpuPeer inverse_by(int size) {
     return Loops<Solvers>::template peer<&Loops<Solvers>::invert>(size);
 }
 
+template <class Scalar, int N>
+std::vector<CpuPeer> decompositions(std::string_view operation, int size) {
+    using Orthogonal = Loops<OrthogonalSolvers<Scalar, N>>;
+    std::vector<CpuPeer> peers{Loops<EigenSolvers<Scalar, N>>::peer(operation, size)};
+    if (operation == "pseudo_invert")
+        peers.push_back(inverse_by<OrthogonalSolvers<Scalar, N>>(size));
+    if (operation == "least_squares")
+        peers.push_back(Orthogonal::template peer<&Orthogonal::solve>(size));
+    return peers;
+}
+
 template <class Element, class Scalar, int N = 2>
-CpuPeer eigen_peer(std::string_view operation, int size) {
+std::vector<CpuPeer> eigen_peers(std::string_view operation, int size) {
     if constexpr (N > max_lane_size) {
-        return Loops<EigenSolvers<Scalar, Eigen::Dynamic>>::peer(operation, size);
+        return decompositions<Scalar, Eigen::Dynamic>(operation, size);
     } else {
         if constexpr (has_fixed_peer(item_type_of<Matrix<Element, N>>().scalar, N)) {
-            if (size == N) return Loops<EigenSolvers<Scalar, N>>::peer(operation, size);
+            if (size == N) return decompositions<Scalar, N>(operation, size);
         }
-        return eigen_peer<Element, Scalar, N + 1>(operation, size);
+        return eigen_peers<Element, Scalar, N + 1>(operation, size);
+    }
+}
+
+template <class Scalar>
+CpuPeer closed_form(std::string_view operation, int size) {
+    switch (size) {
+        case 2: return Loops<ClosedForms<Scalar, 2>>::closed_form_peer(operation, size);
+        case 3: return Loops<ClosedForms<Scalar, 3>>::closed_form_peer(operation, size);
+        case 4: return Loops<ClosedForms<Scalar, 4>>::closed_form_peer(operation, size);
+        default: return {};
     }
 }
 
@@ -47,15 +65,13 @@ std::vector<CpuPeer> cpu_peers_of(std::string_view operation, int size) {
     using Scalar = std::conditional_t<math::is_complex<Element>, std::complex<Real>, Real>;
     std::vector<CpuPeer> peers{Loops<LapackSolvers<Scalar>>::peer(operation, size)};
     if (operation == "invert") peers.push_back(inverse_by<LapackInverseBySolving<Scalar>>(size));
-    peers.push_back(eigen_peer<Element, Scalar>(operation, size));
-    if constexpr (!math::is_complex<Element>) {
-        peers.push_back(main_peer<ClosedForms<Scalar, 2>, false>(operation, size));
-        peers.push_back(main_peer<ClosedForms<Scalar, 3>, false>(operation, size));
-    }
+    for (CpuPeer& peer : eigen_peers<Element, Scalar>(operation, size))
+        peers.push_back(std::move(peer));
+    peers.push_back(closed_form<Scalar>(operation, size));
     if constexpr (std::is_same_v<Element, float>) {
-        peers.push_back(main_peer<EigenSolvers<float, 6>, true>(operation, size));
-        peers.push_back(main_peer<EigenSolvers<float, 7>, true>(operation, size));
-        peers.push_back(main_peer<EigenSolvers<float, 8>, true>(operation, size));
+        peers.push_back(main_peer<EigenSolvers<float, 6>>(operation, size));
+        peers.push_back(main_peer<EigenSolvers<float, 7>>(operation, size));
+        peers.push_back(main_peer<EigenSolvers<float, 8>>(operation, size));
         if (operation == "invert" && size == 16)
             peers.push_back(inverse_by<EigenSolvers<float, 16>>(size));
     }

@@ -13,8 +13,6 @@ namespace sprat::bench {
 struct CpuPeer {
     std::string name;
     std::function<void(void* const* operands, std::size_t count)> run;
-    /// False for a closed form, which can be far less accurate than Sprat.
-    bool is_stable = true;
 };
 
 /// Whether every operation of Eigen is compiled for this size, which makes it much quicker. Each

@@ -73,11 +73,28 @@ private:
     Eigen::JacobiSVD<Square, Eigen::NoQRPreconditioner> svd_;
 };
 
-/// Cofactors and Cardano's formula, for 2×2 and 3×3. They check nothing.
+/// Eigen's own route to a pseudo-inverse and a least-norm solution, which is quicker than its SVD.
+template <class Scalar, int N>
+class OrthogonalSolvers : public Shapes<Scalar, N> {
+public:
+    using typename Shapes<Scalar, N>::SquareMap;
+    static constexpr const char* name = "Eigen's complete orthogonal decomposition";
+
+    explicit OrthogonalSolvers(int size) : factors_(size, size) {}
+
+    void invert(SquareMap a, SquareMap x) { x = factors_.compute(a).pseudoInverse(); }
+    void solve(SquareMap a, SquareMap b, SquareMap x) { x = factors_.compute(a).solve(b); }
+
+private:
+    Eigen::CompleteOrthogonalDecomposition<typename Shapes<Scalar, N>::Square> factors_;
+};
+
+/// Cofactors up to 4×4, and Cardano's formula for real matrices up to 3×3. They check nothing.
 template <class Scalar, int N>
 struct ClosedForms : Shapes<Scalar, N> {
     using typename Shapes<Scalar, N>::SquareMap;
     static constexpr const char* name = "Eigen's closed form";
+    static constexpr bool has_eigh = std::is_floating_point_v<Scalar> && N <= 3;
 
     explicit ClosedForms(int /*size*/) {}
 
@@ -87,6 +104,10 @@ struct ClosedForms : Shapes<Scalar, N> {
         Eigen::SelfAdjointEigenSolver<typename Shapes<Scalar, N>::Square> solver;
         values = solver.computeDirect(a).eigenvalues();
         vectors = solver.eigenvectors();
+    }
+    static void eigvalsh(SquareMap a, typename Shapes<Scalar, N>::ValuesMap values) {
+        Eigen::SelfAdjointEigenSolver<typename Shapes<Scalar, N>::Square> solver;
+        values = solver.computeDirect(a, Eigen::EigenvaluesOnly).eigenvalues();
     }
 };
 

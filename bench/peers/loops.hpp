@@ -45,11 +45,6 @@ public:
         if (operation == "log_determinant") return peer<&Loops::log_determinant>(size);
         if (operation == "cholesky") return peer<&Loops::cholesky>(size);
         if (operation == "mahalanobis_squared") return peer<&Loops::mahalanobis>(size);
-        if (operation == "eigh") return peer<&Loops::eigh>(size);
-        if (operation == "eigvalsh") return peer<&Loops::eigvalsh>(size);
-        if (operation == "smallest_eigenvector") return peer<&Loops::smallest_eigenvector>(size);
-        if (operation == "eigh_map") return peer<&Loops::square_root>(size);
-        if (operation == "eigh_transform") return peer<&Loops::eigh_transform>(size);
         if (operation == "svd" || operation == "svd_full") return peer<&Loops::svd>(size);
         if (operation == "svdvals") return peer<&Loops::svdvals>(size);
         if (operation == "polar") return peer<&Loops::polar>(size);
@@ -61,6 +56,16 @@ public:
         if constexpr (Solvers::has_eig) {
             if (operation == "eig") return peer<&Loops::eig>(size);
         }
+        return hermitian_peer(operation, size);
+    }
+
+    /// For the operations that Eigen's `inverse()`, `determinant()` and `computeDirect()` serve.
+    static CpuPeer closed_form_peer(std::string_view operation, int size) {
+        if (operation == "invert") return peer<&Loops::invert>(size);
+        if (operation == "invert_multiply") return peer<&Loops::solve>(size);
+        if (operation == "log_determinant") return peer<&Loops::log_of_determinant>(size);
+        if (operation == "mahalanobis_squared") return peer<&Loops::mahalanobis_by_inverse>(size);
+        if constexpr (Solvers::has_eigh) return hermitian_peer(operation, size);
         return {};
     }
 
@@ -72,6 +77,15 @@ public:
     }
 
 private:
+    static CpuPeer hermitian_peer(std::string_view operation, int size) {
+        if (operation == "eigh") return peer<&Loops::eigh>(size);
+        if (operation == "eigvalsh") return peer<&Loops::eigvalsh>(size);
+        if (operation == "smallest_eigenvector") return peer<&Loops::smallest_eigenvector>(size);
+        if (operation == "eigh_map") return peer<&Loops::square_root>(size);
+        if (operation == "eigh_transform") return peer<&Loops::eigh_transform>(size);
+        return {};
+    }
+
     void multiply(SquareMap a, SquareMap b, SquareMap x) { x.noalias() = a * b; }
     void cholesky(SquareMap a, SquareMap l) { solvers_.cholesky(a, l); }
     void eigvalsh(SquareMap a, ValuesMap values) { solvers_.eigvalsh(a, values); }
@@ -86,6 +100,17 @@ private:
         values_ = factors.diagonal().cwiseAbs();
         sign[0] = factors.diagonal().cwiseQuotient(values_).prod() * static_cast<Real>(parity);
         log_abs[0] = values_.array().log().sum();
+    }
+
+    void log_of_determinant(SquareMap a, NumberMap sign, RealNumberMap log_abs) {
+        const Scalar determinant = a.determinant();
+        sign[0] = determinant / std::abs(determinant);
+        log_abs[0] = std::log(std::abs(determinant));
+    }
+
+    void mahalanobis_by_inverse(SquareMap a, ColumnMap b, RealNumberMap x) {
+        invert(a, map(u_));
+        x[0] = std::real(b.dot(u_ * b));
     }
 
     void mahalanobis(SquareMap a, ColumnMap b, RealNumberMap x) {

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 
 
 def test_help_and_version(program):
@@ -33,6 +34,29 @@ def test_the_sweep_checks_every_operation_and_kind_and_prints_the_worst_first(pr
     ratios = [float(line.split()[3].removesuffix("×")) for line in lines]
     assert ratios == sorted(ratios)
     plot("plot_sweep.py", "bench.json")
+
+
+def measured(program, tmp_path, rows):
+    run = program("sprat-bench", "--rows", rows, "--json", "bench.json")
+    assert run.returncode == 0, run.stderr
+    assert "does not race" not in run.stderr
+    return json.loads((tmp_path / "bench.json").read_text())
+
+
+def test_small_inverses_race_the_closed_form_that_users_call(program, tmp_path):
+    results = measured(program, tmp_path, "^cpu/(batch|dense|one_matrix)/invert/f32/4x4/4000$")
+    assert [result["peer"] for result in results] == ["Eigen's closed form"] * 3
+
+
+def test_gpu_rows_are_timed_from_end_to_end_and_say_when_they_race_one_core(program, tmp_path):
+    rows = program("sprat-bench", "--list").stdout.splitlines()
+    if not rows[0].startswith("cuda/"):
+        pytest.skip("there is no GPU")
+    assert rows[0].startswith("cuda/trip/")
+    assert not [row for row in rows if row.startswith("cuda/frame/")]
+    chosen = "^cuda/(trip/gicp_sum/|(dense/eig|against_cpu/eigh)/f32/3x3/4000$)"
+    peers = [result["peer"] for result in measured(program, tmp_path, chosen)]
+    assert [peer.endswith(", on one CPU core") for peer in peers] == [True] * 3
 
 
 def test_a_file_of_matrices_gets_rows_of_its_own(program, tmp_path):
