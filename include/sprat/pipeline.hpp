@@ -8,7 +8,7 @@
 namespace sprat {
 
 template <class Op>
-class [[nodiscard]] Frame : public RuntimeFrame {
+class Frame : public RuntimeFrame {
 public:
     Frame() = default;
     explicit Frame(RuntimeFrame&& frame) : RuntimeFrame(std::move(frame)) {}
@@ -29,7 +29,7 @@ public:
 };
 
 template <class Op>
-class [[nodiscard]] Result : public RuntimeResult {
+class Result : public RuntimeResult {
 public:
     Result() = default;
     explicit Result(RuntimeResult&& result) : RuntimeResult(std::move(result)) {}
@@ -85,12 +85,12 @@ public:
                        }) {}
 
     /// A slot for `count` items. With none free, `PipelineOptions::when_full` applies.
-    Frame<Op> acquire(std::size_t count, const FrameOptions& frame = {}) {
+    [[nodiscard]] Frame<Op> acquire(std::size_t count, const FrameOptions& frame = {}) {
         return Frame<Op>(PipelineBase::acquire(count, frame, true));
     }
 
     /// As `acquire`, but answers `full` instead of waiting.
-    Frame<Op> try_acquire(std::size_t count, const FrameOptions& frame = {}) {
+    [[nodiscard]] Frame<Op> try_acquire(std::size_t count, const FrameOptions& frame = {}) {
         return Frame<Op>(PipelineBase::acquire(count, frame, false));
     }
 
@@ -106,18 +106,21 @@ public:
     /// Submits a frame and waits for its result. On `timed_out` it got no slot, and nothing ran. If
     /// the wait for the result is given up, the reply is `abandoned`: the frame still runs and
     /// updates state, but its results are discarded and it counts as `cancelled`.
-    Result<Op> process(const Arguments&... arguments, const FrameOptions& frame = {}) {
+    [[nodiscard]] Result<Op> process(const Arguments&... arguments,
+                                     const FrameOptions& frame = {}) {
         return Result<Op>(
             PipelineBase::process(detail::CollectedInputs(nullptr, arguments...).inputs(), frame));
     }
-    Result<Op> process(const Op& op, const Arguments&... arguments,
-                       const FrameOptions& frame = {}) {
+    [[nodiscard]] Result<Op> process(const Op& op, const Arguments&... arguments,
+                                     const FrameOptions& frame = {}) {
         return Result<Op>(
             PipelineBase::process(detail::CollectedInputs(&op, arguments...).inputs(), frame));
     }
 
     /// The next result in submit order, if one is ready within `timeout`.
-    Result<Op> poll(Duration timeout = {}) { return Result<Op>(PipelineBase::poll(timeout)); }
+    [[nodiscard]] Result<Op> poll(Duration timeout = {}) {
+        return Result<Op>(PipelineBase::poll(timeout));
+    }
 
     /// Writes the nth of the operands that stay (`Resident`, `Indexed` or `State`), after the
     /// frames accepted so far and before any later one. It replaces the array; given `first`, it

@@ -68,7 +68,7 @@ struct FrameInputs {
 /// A slot to fill in place and submit. If it is destroyed first, the slot returns and no frame is
 /// counted. False if `reply()` is not `ok`. A temporary gives no views, since its slot would soon
 /// hold another frame.
-class [[nodiscard]] RuntimeFrame {
+class RuntimeFrame {
 public:
     explicit operator bool() const { return lease_.core() != nullptr; }
     /// What `acquire` answered.
@@ -103,7 +103,7 @@ private:
 /// A delivered frame. False if `reply()` is not `ok`. Unless the outcome is `on_time` or `late`,
 /// its count is 0 and its views are empty. They last as long as this object, so a temporary gives
 /// none: name the result first.
-class [[nodiscard]] RuntimeResult : public FrameReport {
+class RuntimeResult : public FrameReport {
 public:
     RuntimeResult() = default;
     /// Both leave `other` false and empty.
@@ -181,19 +181,19 @@ public:
                     const pipeline::Environment* environment = nullptr)
         : PipelineBase(operation, options, std::move(callback), environment) {}
 
-    RuntimeFrame acquire(std::size_t count, const FrameOptions& frame = {}) {
+    [[nodiscard]] RuntimeFrame acquire(std::size_t count, const FrameOptions& frame = {}) {
         return PipelineBase::acquire(count, frame, true);
     }
-    RuntimeFrame try_acquire(std::size_t count, const FrameOptions& frame = {}) {
+    [[nodiscard]] RuntimeFrame try_acquire(std::size_t count, const FrameOptions& frame = {}) {
         return PipelineBase::acquire(count, frame, false);
     }
     Reply submit(const FrameInputs& inputs, const FrameOptions& frame = {}) {
         return PipelineBase::submit(inputs, frame);
     }
-    RuntimeResult process(const FrameInputs& inputs, const FrameOptions& frame = {}) {
+    [[nodiscard]] RuntimeResult process(const FrameInputs& inputs, const FrameOptions& frame = {}) {
         return PipelineBase::process(inputs, frame);
     }
-    RuntimeResult poll(Duration timeout = {}) { return PipelineBase::poll(timeout); }
+    [[nodiscard]] RuntimeResult poll(Duration timeout = {}) { return PipelineBase::poll(timeout); }
     Reply upload(int operand, const ArrayView& source, std::optional<std::size_t> first = {},
                  Duration timeout = forever) {
         return transfer({true, operand, source, first, timeout});
