@@ -17,12 +17,13 @@ inline void relax() {
 #endif
 }
 
-/// Spins until `is_done()` or `until`, and returns which. It yields now and then, for the thread
-/// it waits for may need this core.
+/// Spins until `is_done()` or `until`, and returns which. A long spin yields now and then, for the
+/// thread it waits for may need this core. One of `spin_before_sleep` does not: on a busy core a
+/// yield costs milliseconds.
 template <class Predicate>
 bool spin_until(std::chrono::steady_clock::time_point until, Predicate is_done) {
     using std::chrono::steady_clock;
-    constexpr std::chrono::microseconds yield_every{40};
+    constexpr auto yield_every = spin_before_sleep;
     auto next_yield = steady_clock::now() + yield_every;
     while (!is_done()) {
         const auto now = steady_clock::now();
