@@ -69,7 +69,9 @@ Row dense_row(const Sweep& sweep, const std::string& kind, const Problem& proble
 void add_every_operation(const Sweep& sweep, std::vector<Row>& rows) {
     for (const std::string_view operation : operation_names()) {
         for (const ScalarType scalar : {f32, f64, ScalarType::complex64, ScalarType::complex128}) {
-            if (operation == "svd_full") continue;
+            // These run the kernels of the operations that they extend.
+            if (operation == "svd_full" || operation.find("_with_rank") != std::string_view::npos)
+                continue;
             for (const int size : {2, 3, 4, 5, 6, 7, 12, 24, 48}) {
                 const std::size_t count = sweep.count_for(operation, scalar, size);
                 if (count == 0 || !demo::exists(operation, scalar, size)) continue;

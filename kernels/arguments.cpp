@@ -1,78 +1,12 @@
 #include "kernels/arguments.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <sprat/error.hpp>
+
+#include "kernels/overlap.hpp"
 
 namespace sprat {
 namespace {
-
-/// The bytes that a view touches: `count` pieces of `width` bytes, `period` bytes apart.
-struct Footprint {
-    std::intptr_t begin = 0;
-    std::intptr_t width = 0;
-    std::intptr_t period = 0;
-    std::intptr_t count = 0;
-
-    std::intptr_t end() const { return begin + (count - 1) * period + width; }
-};
-
-struct Axis {
-    std::intptr_t size;
-    std::intptr_t stride;
-};
-
-/// Rows, columns and items, by increasing stride.
-std::array<Axis, 3> sorted_axes(const ArrayView& view) {
-    std::array<Axis, 3> axes{Axis{view.type.cols, view.col_step},
-                             Axis{view.type.rows, view.row_step},
-                             Axis{static_cast<std::intptr_t>(view.extent), view.item_step}};
-    if (view.packing != Packing::none) {
-        axes[0].size = view.type.rows * (view.type.rows + 1) / 2;
-        axes[1].size = 1;
-    }
-    for (Axis& axis : axes) axis.stride = axis.size > 1 ? axis.stride : 0;
-    std::sort(axes.begin(), axes.end(),
-              [](const Axis& a, const Axis& b) { return std::abs(a.stride) < std::abs(b.stride); });
-    return axes;
-}
-
-template <class Item>
-Footprint footprint_of_span(Span<Item> items) {
-    return {reinterpret_cast<std::intptr_t>(items.data()),
-            static_cast<std::intptr_t>(items.size() * sizeof(Item)), 0, items.empty() ? 0 : 1};
-}
-
-Footprint footprint(const ArrayView& view) {
-    if (view.extent == 0) return {};
-    const auto bytes = static_cast<std::intptr_t>(view.type.part_bytes());
-    const std::array<Axis, 3> axes = sorted_axes(view);
-    Footprint result{reinterpret_cast<std::intptr_t>(view.data), bytes * view.type.parts(),
-                     std::abs(axes[2].stride) * bytes, axes[2].size};
-    for (const Axis& axis : axes) {
-        const std::intptr_t reach = (axis.size - 1) * axis.stride * bytes;
-        result.begin += std::min<std::intptr_t>(reach, 0);
-        if (&axis != &axes[2]) result.width += std::abs(reach);
-    }
-    return result;
-}
-
-bool overlap(const Footprint& a, const Footprint& b) {
-    if (a.count == 0 || b.count == 0 || a.end() <= b.begin || b.end() <= a.begin) return false;
-    if (a.period != b.period || a.period == 0) return true;
-    // Different members of one array of structs interleave without touching.
-    const std::intptr_t offset = ((b.begin - a.begin) % a.period + a.period) % a.period;
-    return offset < a.width || offset + b.width > a.period;
-}
-
-bool overlaps_itself(const ArrayView& view) {
-    std::intptr_t reach = view.type.parts() - 1;
-    for (const Axis& axis : sorted_axes(view)) {
-        if (axis.size > 1 && std::abs(axis.stride) <= reach) return true;
-        reach += (axis.size - 1) * std::abs(axis.stride);
-    }
-    return false;
-}
 
 ArrayView transposed(ArrayView view) {
     std::swap(view.type.rows, view.type.cols);
@@ -93,21 +27,21 @@ void check_overlaps(const Operation& operation, Span<const ArrayView> views, Spa
                     other +
                     "; an output may share memory only with an input that it matches exactly");
     };
-    const Footprint of_status = footprint_of_span(status);
+    const Footprint of_status(status);
     std::array<Footprint, max_operands> footprints;
-    std::transform(views.begin(), views.end(), footprints.begin(), footprint);
+    for (std::size_t i = 0; i < views.size(); ++i) footprints[i] = Footprint(views[i]);
     for (std::size_t i = 0; i < views.size(); ++i) {
         if (overlap(footprints[i], of_status)) refuse(i, "the status array");
-        if (overlap(footprint_of_span(views[i].indices), of_status)) refuse(i, "the status array");
+        if (overlap(Footprint(views[i].indices), of_status)) refuse(i, "the status array");
         const Role role = operation.operands[i].role;
         if (role < Role::state) continue;
-        if (overlaps_itself(views[i])) refuse(i, "itself");
+        if (footprints[i].overlaps_itself()) refuse(i, "itself");
         for (std::size_t j = 0; j < views.size(); ++j) {
             const Operand& other = operation.operands[j];
             const bool in_place = role == Role::output && other.role < Role::state &&
                                   are_identical(views[i], views[j]);
             if ((j != i && !in_place && overlap(footprints[i], footprints[j])) ||
-                overlap(footprints[i], footprint_of_span(views[j].indices))) {
+                overlap(footprints[i], Footprint(views[j].indices))) {
                 refuse(i, std::string("'") + other.name + "'");
             }
         }
@@ -118,13 +52,6 @@ void check_overlaps(const Operation& operation, Span<const ArrayView> views, Spa
 
 std::string operand_label(const Operation& operation, const char* name) {
     return std::string(operation.name) + ": operand '" + name + "'";
-}
-
-const void* parameters_for(const Operation& operation, const void* given) {
-    if (given != nullptr) return given;
-    if (operation.parameters.empty())
-        throw Error("the operation has no parameters; get it from operation_of(op)");
-    return operation.parameters.data();
 }
 
 void check_arguments(const Operation& operation, Span<const ArrayView> views, Span<Status> status) {
@@ -143,8 +70,7 @@ void check_arguments(const Operation& operation, Span<const ArrayView> views, Sp
             refuse(" is " + to_string(view.type) + " but must be " + to_string(operand.type));
         }
         if (operand.role == Role::sum) {
-            if (view.count() != 1 || !view.is_dense())
-                refuse(" is a sum, so it must be one dense, row-major matrix");
+            if (view.count() != 1) refuse(" is a sum, so it must be one matrix");
         } else if (view.count() != status.size()) {
             refuse(" has " + std::to_string(view.count()) + " items but the status array has " +
                    std::to_string(status.size()));

@@ -37,8 +37,9 @@ using Spectral =
     List<ops::EighMap<Element, N>, ops::EighTransform<Element, N>, ops::SvdFull<Element, N>>;
 
 template <class Element, int N>
-using Derived = List<ops::LogDeterminant<Element, N>, ops::Eig<Element, N>, ops::Polar<Element, N>,
-                     ops::PseudoInvert<Element, N>, ops::LeastSquares<Element, N, N, 1>>;
+using Derived =
+    List<ops::LogDeterminant<Element, N>, ops::Eig<Element, N>, ops::Polar<Element, N>,
+         ops::PseudoInvertWithRank<Element, N>, ops::LeastSquaresWithRank<Element, N, N, 1>>;
 
 template <class Element, int N>
 using Definite = List<ops::Cholesky<Element, N>, ops::MahalanobisSquared<Element, N>>;

@@ -1,35 +1,11 @@
 // The run-time descriptions of operations and views.
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <sprat/batch.hpp>
 #include <sprat/cuda/signals.hpp>
 
 #include "kernels/parameters.hpp"
 
 namespace sprat {
-namespace {
-
-constexpr const char* custom_operation_name = "custom operation";
-
-bool is_finite_as(double value, const ItemType& type) {
-    return std::abs(value) <= (is_single(type.scalar) ? std::numeric_limits<float>::max()
-                                                      : std::numeric_limits<double>::max());
-}
-
-bool has_usable_floors(const Map& map, const ItemType& type) {
-    return is_finite_as(map.absolute_floor, type) && is_finite_as(map.relative_floor, type) &&
-           map.absolute_floor >= 0 && map.relative_floor >= 0;
-}
-
-bool has_usable_spectrum(const Map& map, const ItemType& type) {
-    return map.kind != Map::Kind::replace ||
-           (map.spectrum_size == type.rows &&
-            std::all_of(map.spectrum, map.spectrum + type.rows,
-                        [&](double value) { return is_finite_as(value, type); }));
-}
-
-}  // namespace
 
 bool Operation::has(Role role) const {
     return std::any_of(operands.begin(), operands.end(),
@@ -75,35 +51,6 @@ TeamCall detail::team_call(const std::vector<Operand>& operands, const cooperati
         call.size = std::max<int>({call.size, operand.type.rows, operand.type.cols});
     }
     return call;
-}
-
-void check_map(const Map& map, const ItemType& type) {
-    if (!has_usable_floors(map, type)) {
-        throw Error("eigh_map: a floor must be finite and not negative");
-    }
-    if (!has_usable_spectrum(map, type)) {
-        throw Error("eigh_map: replace needs " + std::to_string(type.rows) +
-                    " finite values, one for each eigenvalue");
-    }
-}
-
-bool can_take_parameters(const Operation& operation, const void* parameters) {
-    if (operation.name == std::string_view(custom_operation_name)) return true;
-    ops::MapParameters given;  // Any other built-in operation leaves the default map in place.
-    std::memcpy(static_cast<void*>(&given), parameters,
-                std::min(sizeof given, operation.parameters.size()));
-    ops::Parameters own;
-    std::memcpy(static_cast<void*>(&own), operation.parameters.data(), sizeof own);
-    const ItemType& type = operation.operands[0].type;
-    return given.sizes.rows == own.rows && given.sizes.cols == own.cols &&
-           has_usable_floors(given.map, type) && has_usable_spectrum(given.map, type);
-}
-
-void set_map(Operation& operation, const Map& map) {
-    if (operation.name != std::string_view("eigh_map"))
-        throw Error(std::string(operation.name) + " takes no map");
-    check_map(map, operation.operands[0].type);
-    std::memcpy(operation.parameters.data() + offsetof(ops::MapParameters, map), &map, sizeof map);
 }
 
 ArrayView block_of(ArrayView view, int row, int col, int height, int width) {

@@ -89,8 +89,6 @@ std::vector<Operand> operands_for(const Form& form, const std::vector<ItemType>&
 /// Nothing, unless the operands fit in the kernel.
 std::optional<Binding> fit(const builtins::Shape& kernel, const Form& form,
                            const std::vector<Operand>& operands) {
-    // Each column repeats the work on A.
-    constexpr int max_rows_by_column = 4;
     std::optional<Binding> binding = places_in(kernel, form, operands[0].type.scalar);
     for (std::size_t i = 0; binding && i < operands.size(); ++i) {
         const ItemType& type = operands[i].type;

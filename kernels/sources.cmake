@@ -1,7 +1,8 @@
 target_sources(sprat PRIVATE
-  kernels/arguments.cpp kernels/compiled.cpp kernels/names.cpp kernels/operation.cpp
-  kernels/registry.cpp kernels/cpu/dispatch.cpp kernels/cpu/driver.cpp kernels/cpu/mover.cpp
-  kernels/cpu/fork_mark.cpp kernels/cpu/thread_pool.cpp)
+  kernels/arguments.cpp kernels/compiled.cpp kernels/names.cpp kernels/operation.cpp kernels/overlap.cpp
+  kernels/parameters.cpp kernels/registry.cpp kernels/cpu/dispatch.cpp kernels/cpu/driver.cpp kernels/cpu/mover.cpp
+  kernels/cpu/by_column.cpp kernels/cpu/fork_mark.cpp kernels/cpu/thread_pool.cpp
+  kernels/cpu/work_stack.cpp)
 sprat_configure_kernels(sprat)
 
 set(instruction_sets baseline)
@@ -43,7 +44,7 @@ function(sprat_add_kernels name part source)
   sprat_configure(${target})
   sprat_configure_kernels(${target})
   target_include_directories(${target} PRIVATE ${SPRAT_INCLUDE_FOLDERS})
-  target_compile_options(${target} PRIVATE ${ARGN})
+  target_compile_options(${target} PRIVATE -DSPRAT_DETAIL_LIBRARY_KERNELS ${ARGN})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_sources(sprat PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
@@ -54,7 +55,7 @@ function(sprat_add_parts name source)
   foreach(part IN LISTS ARGN)
     set(flags -DSPRAT_PART=${part} -DSPRAT_TABLE=${name} ${${name}_flags})
     if(part MATCHES Compact OR -O1 IN_LIST flags)
-      list(APPEND flags -DSPRAT_COMPACT_CODE ${${name}_compact_flags})
+      list(APPEND flags -DSPRAT_DETAIL_COMPACT ${${name}_compact_flags})
     endif()
     if(CMAKE_CXX_FLAGS MATCHES -fsanitize AND NOT name STREQUAL cuda)
       list(APPEND flags -fno-sanitize=all -g0)

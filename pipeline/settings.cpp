@@ -67,8 +67,7 @@ PipelineOptions checked(const PipelineOptions& options, const Operation& operati
         (options.when_full == WhenFull::drop_oldest || options.drop_overdue)) {
         throw Error("this operation updates state, so it cannot take drop_oldest or drop_overdue");
     }
-    if (!can_take_parameters(operation, parameters_for(operation, nullptr)))
-        throw Error(std::string(operation.name) + " cannot take these parameters");
+    check_parameters(operation, parameters_for(operation, nullptr));
     if (options.spin && will_be_realtime(options)) require_no_throttling();
     if (has_callback && options.on_ready) {
         throw Error("on_ready is for a pipeline that is polled, but this one has a callback");

@@ -8,14 +8,14 @@ target_link_libraries(sprat_test_support PUBLIC sprat_support Catch2::Catch2)
 # Apart from the rest, since it has nothing that is compiled for this machine's processor alone.
 add_executable(sprat-math-tests
   math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp math/large_test.cpp
-  math/one_matrix_test.cpp math/solve_test.cpp math/svd_test.cpp)
+  math/one_matrix_test.cpp math/solve_test.cpp math/svd_test.cpp math/units_test.cpp)
 add_executable(sprat-tests
-  kernels/batch_test.cpp kernels/custom_test.cpp kernels/eigen_adapter_test.cpp
-  kernels/layout_test.cpp kernels/refusal_test.cpp
+  kernels/aliasing_test.cpp kernels/batch_test.cpp kernels/custom_test.cpp kernels/eigen_adapter_test.cpp
+  kernels/formula_test.cpp kernels/layout_test.cpp kernels/refusal_test.cpp kernels/stack_test.cpp
   pipeline/deadline_test.cpp pipeline/frames_test.cpp pipeline/misuse_test.cpp
   pipeline/overload_test.cpp pipeline/polling_test.cpp pipeline/settings_test.cpp
   pipeline/stop_test.cpp)
-sprat_compile_operations(kernels/custom_test.cpp)
+sprat_compile_operations(kernels/custom_test.cpp kernels/formula_test.cpp)
 foreach(target sprat-math-tests sprat-tests)
   sprat_configure(${target})
   target_link_libraries(${target} PRIVATE sprat_test_support)
@@ -29,7 +29,9 @@ sprat_configure(sprat-scenarios)
 target_link_libraries(sprat-scenarios PRIVATE sprat Threads::Threads)
 
 if(SPRAT_CUDA)
-  add_library(sprat_test_kernels STATIC support/team_cases.cu support/test_kernels.cu)
+  add_library(sprat_test_kernels STATIC support/eigen_kernel.cu support/team_cases.cu support/test_kernels.cu)
+  # Eigen 3.4 needs both in device code.
+  set_source_files_properties(support/eigen_kernel.cu PROPERTIES COMPILE_OPTIONS "--expt-relaxed-constexpr;-diag-suppress=20012")
   sprat_configure(sprat_test_kernels)
   target_link_libraries(sprat_test_kernels PUBLIC sprat_support ${SPRAT_CUDA_RUNTIME})
   target_sources(sprat-tests PRIVATE kernels/cuda_test.cpp pipeline/cuda_test.cpp)
@@ -66,7 +68,7 @@ sprat_add_test(cuda sticky_error sprat-scenarios)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   # Instrumenting Eigen's templates takes minutes, and they are not under test.
   set_property(SOURCE math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp
-    math/large_test.cpp math/solve_test.cpp math/svd_test.cpp
+    math/large_test.cpp math/solve_test.cpp math/svd_test.cpp math/units_test.cpp
     APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all -g0)
   return()  # The rest replace malloc, fork with threads running, or test other builds.
 endif()

@@ -16,6 +16,7 @@ struct OperationSettings {
     std::optional<double> floor{};
     std::optional<double> relative_floor{};
     std::vector<double> spectrum{};
+    std::optional<double> cutoff{};
     bool is_full = false;
 
     /// The library's name for it. Throws `Error` for an option that it does not take.

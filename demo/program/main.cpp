@@ -38,6 +38,9 @@ void add_backend_options(CLI::App& command, Backend& backend, int& threads) {
 
 void add_operation_options(CLI::App& command, demo::OperationSettings& settings) {
     command.add_flag("--full", settings.is_full, "svd: square factors, as svd_full gives");
+    command.add_option("--cutoff", settings.cutoff,
+                       "least_squares and pseudo_invert: singular values up to this share of the "
+                       "largest count as zero");
     command.add_option("--map", settings.map, "eigh_map: the function")
         ->check(CLI::IsMember(demo::map_names()));
     command.add_option("--floor", settings.floor, "floor and floor_invert: the least eigenvalue");

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <sprat/error.hpp>
 #include <sprat/math/eigh_map.hpp>
+#include <sprat/math/pseudo_invert.hpp>
 
 #include "demo/program/commands.hpp"
 
@@ -26,6 +27,7 @@ std::string OperationSettings::library_name() const {
 }
 
 void OperationSettings::configure(Operation& operation) const {
+    if (cutoff) set_cutoff(operation, Cutoff(*cutoff));
     if (map.empty()) return;
     const std::vector<std::string> names = map_names();
     Map chosen{static_cast<Map::Kind>(std::find(names.begin(), names.end(), map) - names.begin()),

@@ -21,9 +21,16 @@ Wide widened(const ArrayView& view, std::size_t index) {
 }
 
 template <class Scalar>
-Item empty_item(const Map& map) {
+Item empty_item(const ops::MapParameters& parameters) {
     using Limits = std::numeric_limits<Scalar>;
-    return {{}, {}, {}, map, Limits::epsilon(), Limits::min(), Limits::max()};
+    return {{},
+            {},
+            {},
+            parameters.map,
+            parameters.sizes.cutoff,
+            Limits::epsilon(),
+            Limits::min(),
+            Limits::max()};
 }
 
 double error_of(const Contract& contract, const Item& item, Status status) {
@@ -47,8 +54,8 @@ double worst_error(const Operation& operation, const std::vector<ArrayView>& ope
     ops::MapParameters parameters;
     std::memcpy(static_cast<void*>(&parameters), operation.parameters.data(),
                 operation.parameters.size());
-    Item item = is_single(operands[0].type.scalar) ? empty_item<float>(parameters.map)
-                                                   : empty_item<double>(parameters.map);
+    Item item = is_single(operands[0].type.scalar) ? empty_item<float>(parameters)
+                                                   : empty_item<double>(parameters);
     item.outputs.resize(operands.size() - inputs);
 
     double worst = 0;

@@ -94,9 +94,13 @@ Real log_determinant(const Item& item) {
     const Real scale = norm(item.a);
     const std::complex<Real> determinant = Wide(item.a / scale).fullPivLu().determinant();
     const Real log_abs = std::log(std::abs(determinant)) + item.a.rows() * std::log(scale);
+    // The determinant of a matrix within rounding of a singular one is only known to be small.
+    const Real condition = scale * norm(inverse(item.a));
+    if (determinant == Real(0) || !std::isfinite(condition))
+        return std::exp(item.outputs[1](0).real() - item.a.rows() * std::log(scale));
     const Real error = std::abs(item.outputs[0](0) - determinant / std::abs(determinant)) +
                        std::abs(item.outputs[1](0) - log_abs);
-    return error / (scale * norm(inverse(item.a)) + std::abs(log_abs));
+    return error / (condition + std::abs(log_abs));
 }
 
 Real cholesky(const Item& item) {
@@ -241,9 +245,11 @@ struct Singular {
         v = solver.matrixV().topRows(a.cols());
     }
 
-    Wide pseudo_inverse(Real cutoff) const {
-        const Reals inverted =
-            values.unaryExpr([=](Real value) { return value > cutoff ? 1 / value : 0; });
+    Eigen::Index rank(Real share) const { return (values.array() > share * values[0]).count(); }
+
+    Wide pseudo_inverse(Eigen::Index rank) const {
+        Reals inverted = Reals::Zero(values.size());
+        inverted.head(rank) = values.head(rank).cwiseInverse();
         return times(times(v, diagonal(inverted.cast<Wide::Scalar>())), adjoint(u));
     }
 };
@@ -274,16 +280,40 @@ Real nearest_rotation(const Item& item) {
            unless(r.partialPivLu().determinant().real() > 0);
 }
 
-/// Rounding may put a singular value near the cut-off on either side of it.
+/// With rows of one length and columns of one length, which takes the units out (Sinkhorn).
+Wide without_units(Wide a) {
+    for (int round = 0; round < 60; ++round) {
+        for (Eigen::Index row = 0; row < a.rows(); ++row) a.row(row).normalize();
+        a.transposeInPlace();
+    }
+    return a;
+}
+
+/// The least and the most that are right: rounding may put a value near the cut-off on either side.
+std::pair<Eigen::Index, Eigen::Index> possible_ranks(const Item& item) {
+    const Real rounding = std::max(item.a.rows(), item.a.cols()) * item.epsilon;
+    if (item.cutoff.is_set) {
+        const Singular singular(item.a);
+        return {singular.rank(item.cutoff.relative + 8 * rounding),
+                singular.rank(std::max<Real>(item.cutoff.relative - 8 * rounding, 0))};
+    }
+    const Singular singular(without_units(item.a));
+    return {singular.rank(8 * rounding), singular.rank(item.epsilon / 8)};
+}
+
 Real least_squares(const Item& item) {
     const Singular singular(item.a);
-    const Real cutoff =
-        static_cast<Real>(singular.values.size()) * item.epsilon * singular.values[0];
     const Wide b = item.b.size() > 0 ? item.b : identity(item.a.rows());
+    const auto [fewest, most] = possible_ranks(item);
     Real least = wrong;
-    for (const Real share : {0.125L, 1.0L, 8.0L}) {
-        const Wide inverse = singular.pseudo_inverse(share * cutoff);
-        const Real sensitivity = norm(inverse) * norm(inverse) * norm(item.a) * norm(b);
+    for (Eigen::Index rank = fewest; rank <= most; ++rank) {
+        if (item.outputs.size() > 1 && item.outputs[1](0).real() != static_cast<Real>(rank))
+            continue;
+        const Wide inverse = singular.pseudo_inverse(rank);
+        Real sensitivity = norm(inverse) * norm(inverse) * norm(item.a) * norm(b);
+        // A cut between two close values is itself sensitive.
+        if (rank > 0 && rank < singular.values.size())
+            sensitivity /= 1 - singular.values[rank] / singular.values[rank - 1];
         least = std::min(least,
                          relative(item, distance(item.outputs[0], times(inverse, b)), sensitivity));
     }
@@ -291,8 +321,7 @@ Real least_squares(const Item& item) {
 }
 
 bool least_squares_warrants(const Item& item, Status status) {
-    const Singular singular(item.a);
-    const Real size = norm(singular.pseudo_inverse(item.epsilon * singular.values[0] / 8));
+    const Real size = norm(Singular(item.a).pseudo_inverse(possible_ranks(item).second));
     return status == Status::overflow &&
            is_near_overflow(item, size * (item.b.size() > 0 ? norm(item.b) : 1));
 }
@@ -320,7 +349,9 @@ const Contract& contract_of(std::string_view operation) {
         {"nearest_rotation", 10, false, nearest_rotation,
          [](const Item&, Status) { return false; }},
         {"pseudo_invert", 10, false, least_squares, least_squares_warrants},
+        {"pseudo_invert_with_rank", 10, false, least_squares, least_squares_warrants},
         {"least_squares", 10, false, least_squares, least_squares_warrants},
+        {"least_squares_with_rank", 10, false, least_squares, least_squares_warrants},
     };
     for (const Contract& contract : contracts) {
         if (contract.operation == operation) return contract;

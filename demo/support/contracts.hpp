@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <sprat/math/eigh_map.hpp>
+#include <sprat/math/pseudo_invert.hpp>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct Item {
     Wide b;
     std::vector<Wide> outputs;
     Map map;
+    Cutoff cutoff;
     Real epsilon;
     Real tiny;
     Real largest;

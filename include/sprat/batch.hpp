@@ -34,7 +34,7 @@ struct Cuda {
 namespace batch {
 
 /// Runs an operation chosen at run time, on one view for each of its operands. A sum's view is one
-/// dense matrix of doubles. `parameters` replaces the operation's own.
+/// matrix of doubles. `parameters` replaces the operation's own.
 ItemCounts run(Cpu where, const Operation& operation, Span<const ArrayView> operands,
                Span<Status> status, const void* parameters = nullptr);
 void run(Cuda where, const Operation& operation, Span<const ArrayView> operands,
@@ -61,9 +61,7 @@ template <class Where, class Op, class Arguments, std::size_t... Index>
 auto apply(Where where, const Op& op, Arguments arguments,
            std::index_sequence<Index...> /*unused*/) {
     const auto views = checked_views(typename Op::Signature{}, std::get<Index>(arguments)...);
-    const Operation& operation = operation_of<Op>();
-    sprat::detail::check_parameters(op, operation);
-    return run(where, operation, views, std::get<sizeof...(Index)>(arguments), &op);
+    return run(where, operation_of<Op>(), views, std::get<sizeof...(Index)>(arguments), &op);
 }
 
 }  // namespace detail
@@ -184,16 +182,33 @@ auto nearest_rotation(Where where, View<A> a, View<X> x, Span<Status> status) {
 }
 
 template <class Where, class A, class X>
-auto pseudo_invert(Where where, View<A> a, View<X> x, Span<Status> status) {
-    return batch::apply(where, ops::PseudoInvert<typename A::Element, A::rows, A::cols>{}, a, x,
-                        status);
+auto pseudo_invert(Where where, View<A> a, View<X> x, Span<Status> status, Cutoff cutoff = {}) {
+    return batch::apply(where, ops::PseudoInvert<typename A::Element, A::rows, A::cols>(cutoff), a,
+                        x, status);
+}
+
+template <class Where, class A, class X, class Rank>
+auto pseudo_invert_with_rank(Where where, View<A> a, View<X> x, View<Rank> rank,
+                             Span<Status> status, Cutoff cutoff = {}) {
+    return batch::apply(where,
+                        ops::PseudoInvertWithRank<typename A::Element, A::rows, A::cols>(cutoff), a,
+                        x, rank, status);
 }
 
 /// B has 1 to 64 columns.
 template <class Where, class A, class B, class X>
-auto least_squares(Where where, View<A> a, View<B> b, View<X> x, Span<Status> status) {
-    return batch::apply(where, ops::LeastSquares<typename A::Element, A::rows, A::cols, B::cols>{},
+auto least_squares(Where where, View<A> a, View<B> b, View<X> x, Span<Status> status,
+                   Cutoff cutoff = {}) {
+    return batch::apply(where,
+                        ops::LeastSquares<typename A::Element, A::rows, A::cols, B::cols>(cutoff),
                         a, b, x, status);
+}
+
+template <class Where, class A, class B, class X, class Rank>
+auto least_squares_with_rank(Where where, View<A> a, View<B> b, View<X> x, View<Rank> rank,
+                             Span<Status> status, Cutoff cutoff = {}) {
+    using Op = ops::LeastSquaresWithRank<typename A::Element, A::rows, A::cols, B::cols>;
+    return batch::apply(where, Op(cutoff), a, b, x, rank, status);
 }
 
 template <class Where, class X, class P, class F, class Q>

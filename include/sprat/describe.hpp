@@ -76,14 +76,6 @@ Operation describe() {
     }
 }
 
-/// Throws `Error` for parameters that a built-in operation cannot take.
-template <class Op>
-void check_parameters([[maybe_unused]] const Op& op, [[maybe_unused]] const Operation& operation) {
-    if constexpr (is_builtin<Op> && sizeof op == sizeof(ops::MapParameters)) {
-        check_map(op.map, operation.operands[0].type);
-    }
-}
-
 }  // namespace detail
 
 /// A built-in operation comes from the library. Any other is compiled here: for the lanes that this
@@ -99,7 +91,7 @@ const Operation& operation_of() {
 template <class Op>
 Operation operation_of(const Op& op) {
     Operation operation = operation_of<Op>();
-    detail::check_parameters(op, operation);
+    check_parameters(operation, &op);
     operation.parameters.resize(sizeof op);
     std::memcpy(operation.parameters.data(), &op, sizeof op);
     return operation;

@@ -13,35 +13,33 @@ struct ItemTraits<Eigen::Matrix<Number, Rows, Cols, Options, Rows, Cols>> {
     static constexpr bool is_column_major = (Options & Eigen::RowMajor) == 0;
 };
 
+// Both work in device code too. A `std::complex` is an array of its two parts, which is the only
+// access to it that device code has.
+
 template <class Derived>
-auto from_eigen(const Eigen::MatrixBase<Derived>& source) {
+SPRAT_INLINE auto from_eigen(const Eigen::MatrixBase<Derived>& source) {
     using Number = typename Derived::Scalar;
-    constexpr int rows = Derived::RowsAtCompileTime;
-    constexpr int cols = Derived::ColsAtCompileTime;
-    const Eigen::Matrix<Number, rows, cols> plain = source;
-    Matrix<ElementFor<Number>, rows, cols> result;
-    for (int i = 0; i < rows * cols; ++i) {
-        const Number entry = plain(i / cols, i % cols);
-        if constexpr (std::is_floating_point_v<Number>) {
-            result[i] = entry;
-        } else {
-            result[i] = {entry.real(), entry.imag()};
-        }
+    using Result =
+        Matrix<ElementFor<Number>, Derived::RowsAtCompileTime, Derived::ColsAtCompileTime>;
+    using Real = math::RealOf<ElementFor<Number>>;
+    constexpr int parts = math::scalar_count<Result> / Result::size;
+    const Eigen::Matrix<Number, Result::rows, Result::cols> plain = source;
+    Result result;
+    for (int i = 0; i < math::scalar_count<Result>; ++i) {
+        const Number& entry = plain(i / parts / Result::cols, i / parts % Result::cols);
+        math::scalar_at(result, i) = reinterpret_cast<const Real*>(&entry)[i % parts];
     }
     return result;
 }
 
 template <class Element, int Rows, int Cols>
-auto to_eigen(const Matrix<Element, Rows, Cols>& source) {
-    using Number =
-        std::conditional_t<math::is_complex<Element>, std::complex<math::RealOf<Element>>, Element>;
-    Eigen::Matrix<Number, Rows, Cols> result;
-    for (int i = 0; i < Rows * Cols; ++i) {
-        if constexpr (math::is_complex<Element>) {
-            result(i / Cols, i % Cols) = {source[i].real, source[i].imag};
-        } else {
-            result(i / Cols, i % Cols) = source[i];
-        }
+SPRAT_INLINE auto to_eigen(const Matrix<Element, Rows, Cols>& source) {
+    using Real = math::RealOf<Element>;
+    constexpr int parts = math::is_complex<Element> ? 2 : 1;
+    Eigen::Matrix<std::conditional_t<parts == 2, std::complex<Real>, Real>, Rows, Cols> result;
+    for (int i = 0; i < Rows * Cols * parts; ++i) {
+        reinterpret_cast<Real*>(&result(i / parts / Cols, i / parts % Cols))[i % parts] =
+            math::scalar_at(source, i);
     }
     return result;
 }

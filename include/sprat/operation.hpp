@@ -9,6 +9,7 @@
 
 namespace sprat {
 
+struct Cutoff;
 struct Map;
 
 /// The CPU's SIMD lanes, narrowest first.
@@ -55,6 +56,9 @@ struct KernelOperand {
     ItemType type;
     Structure structure{};
 };
+
+/// The largest kernel that takes B a column at a time, which repeats the work on A for each.
+inline constexpr int max_rows_by_column = 4;
 
 /// How the user's operands reach one back end's kernel.
 struct Binding {
@@ -110,9 +114,11 @@ struct OperandForm {
 /// The operands that a built-in operation reads. Throws `Error` for an unknown name.
 Span<const OperandForm> input_forms(std::string_view name);
 
-/// Throws `Error` if a map's numbers are not finite, or do not suit matrices of this type.
-void check_map(const Map& map, const ItemType& type);
+/// Throws `Error` if a built-in operation cannot take `parameters`, an operation object's bytes.
+void check_parameters(const Operation& operation, const void* parameters);
 /// Checks a map, and makes it the one that an `eigh_map` operation applies.
 void set_map(Operation& operation, const Map& map);
+/// The same for the cut-off of least squares and pseudo-inverses.
+void set_cutoff(Operation& operation, const Cutoff& cutoff);
 
 }  // namespace sprat

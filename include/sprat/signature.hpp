@@ -83,15 +83,30 @@ struct OperandValue {
     Value value;
 };
 
+/// Whether it is a user's operation that derives from one of Sprat's.
 template <class Op, class = void>
-inline constexpr bool has_attempt = false;
+inline constexpr bool is_derived = false;
 template <class Op>
-inline constexpr bool has_attempt<Op, std::enable_if_t<Op::has_attempt>> = true;
+inline constexpr bool is_derived<Op, std::enable_if_t<!std::is_same_v<Op, typename Op::Original>>> =
+    true;
 
 template <class Op, class = void>
 inline constexpr bool is_builtin = false;
 template <class Op>
-inline constexpr bool is_builtin<Op, std::enable_if_t<Op::builtin != nullptr>> = true;
+inline constexpr bool is_builtin<Op, std::enable_if_t<Op::builtin != nullptr>> = !is_derived<Op>;
+
+/// An attempt that is inherited from one of Sprat's operations would bypass the user's operator.
+template <class Op, class = void>
+inline constexpr bool inherits_attempt = false;
+template <class Op>
+inline constexpr bool
+    inherits_attempt<Op, std::enable_if_t<&Op::has_attempt == &Op::Original::has_attempt>> =
+        is_derived<Op>;
+
+template <class Op, class = void>
+inline constexpr bool has_attempt = false;
+template <class Op>
+inline constexpr bool has_attempt<Op, std::enable_if_t<Op::has_attempt>> = !inherits_attempt<Op>;
 
 /// One item of every operand, over the lane type T: a tuple that also works in device code.
 template <class T, class... Operands>
@@ -132,10 +147,11 @@ struct OperandValues : OperandValue<Operands, T>... {
 
     template <class Op>
     SPRAT_INLINE math::MaskOf<T> attempt(const Op& op) {
-        const math::MaskOf<T> accepted = op.attempt(argument<Operands>()...);
         if constexpr (is_builtin<Op>) {
-            return accepted;
+            return op.attempt(argument<Operands>()...);
         } else {
+            (clear<Operands>(), ...);
+            const math::MaskOf<T> accepted = op.attempt(argument<Operands>()...);
             return accepted && are_finite<Role::state, Role::sum>();
         }
     }

@@ -3,6 +3,7 @@
 
 #include <sprat/item.hpp>
 #include <sprat/span.hpp>
+#include <utility>
 
 namespace sprat {
 
@@ -158,8 +159,19 @@ auto view_of(Stored* first, std::size_t count, Memory memory, std::size_t step_b
     return View<ConstLike<Stored, Item>>(array);
 }
 
+/// False for an argument of this type whose items end with the statement. A span only refers to its
+/// items, and shows that by being trivial to copy and giving the same access when it is const.
+template <class Container, class Plain = std::remove_cv_t<std::remove_reference_t<Container>>>
+inline constexpr bool outlives_statement =
+    std::is_lvalue_reference_v<Container> ||
+    (std::is_trivially_copyable_v<Plain> &&
+     std::is_same_v<decltype(std::data(std::declval<Plain&>())),
+                    decltype(std::data(std::declval<const Plain&>()))>);
+
 template <class Container>
-auto span_of(Container& items) {
+auto lasting_span_of(Container&& items) {
+    static_assert(outlives_statement<Container>,
+                  "a view would outlive this temporary container: give the container a name");
     return Span<std::remove_pointer_t<decltype(std::data(items))>>(items);
 }
 
@@ -174,14 +186,14 @@ auto view(Stored* items, std::size_t count, Memory memory) {
 /// The matrices or numbers of a `std::vector`, a `std::array`, an array or a `Span`.
 template <class Container>
 auto view(Container&& items) {
-    const auto span = detail::span_of(items);
+    const auto span = detail::lasting_span_of(std::forward<Container>(items));
     return view(span.data(), span.size(), span.memory());
 }
 
 /// One member of each struct in a container or a `Span`.
 template <class Container, class Member, class Struct>
 auto view(Container&& structs, Member Struct::* member) {
-    const auto span = detail::span_of(structs);
+    const auto span = detail::lasting_span_of(std::forward<Container>(structs));
     static_assert(alignof(Struct) >= alignof(math::ScalarOf<ElementFor<Member>>),
                   "a packed struct would misalign its numbers");
     return detail::view_of(span.empty() ? nullptr : &(span.data()->*member), span.size(),
@@ -210,8 +222,10 @@ auto packed_view(Number* numbers, std::size_t count, Memory memory, Packing pack
 
 /// The same value for each of `count` items.
 template <class Stored>
-auto one_for_all(const Stored& value, std::size_t count, Memory memory = Memory::host) {
-    return detail::view_of(&value, count, memory, 0);
+auto one_for_all(Stored&& value, std::size_t count, Memory memory = Memory::host) {
+    static_assert(std::is_lvalue_reference_v<Stored>,
+                  "a view would outlive this temporary value: give the value a name");
+    return detail::view_of(&std::as_const(value), count, memory, 0);
 }
 
 /// Item i is source[indices[i]]. An index of −1 gives that item the status `skipped`, and any other
@@ -219,6 +233,13 @@ auto one_for_all(const Stored& value, std::size_t count, Memory memory = Memory:
 template <class Item>
 View<const Item> gather(const View<Item>& source, Span<const std::int32_t> indices) {
     return View<const Item>(gather(source.array(), indices));
+}
+
+/// The same for any container of indices.
+template <class Item, class Indices>
+View<const Item> gather(const View<Item>& source, Indices&& indices) {
+    return View<const Item>(
+        gather(source.array(), detail::lasting_span_of(std::forward<Indices>(indices))));
 }
 
 }  // namespace sprat

@@ -27,8 +27,8 @@ struct Compact {
              ops::SvdFull<Real, 8, 5>, ops::NearestRotation<Real, 3>, ops::EighTransform<Real, 3>,
              ops::Eig<Real, 4>, ops::EighMap<Real, 6>, ops::LogDeterminant<Real, 4>,
              ops::LogDeterminant<Real, 6>, ops::LogDeterminant<Real, 7>, ops::Polar<Real, 4>,
-             ops::PseudoInvert<Real, 4>, ops::LeastSquares<Real, 4>,
-             ops::LeastSquares<Real, 8, 8, 8>, ops::NearestRotation<Real, 8>,
+             ops::PseudoInvertWithRank<Real, 4>, ops::LeastSquaresWithRank<Real, 4>,
+             ops::LeastSquaresWithRank<Real, 8, 8, 8>, ops::NearestRotation<Real, 8>,
              ops::KalmanUpdate<Real, 8, 8>>>;
 };
 

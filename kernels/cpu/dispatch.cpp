@@ -1,4 +1,4 @@
-// Chooses the instruction set, and spreads a batch over threads and columns.
+// Chooses the instruction set, and spreads a batch over threads.
 #include "kernels/cpu/dispatch.hpp"
 
 #include <algorithm>
@@ -8,8 +8,9 @@
 #include "kernels/cpu/awaitable_int.hpp"
 #include "kernels/cpu/default_floating_point.hpp"
 #include "kernels/cpu/driver.hpp"
-#include "kernels/cpu/mover.hpp"
 #include "kernels/cpu/thread_pool.hpp"
+#include "kernels/cpu/work_stack.hpp"
+#include "kernels/parameters.hpp"
 
 namespace sprat {
 namespace cpu {
@@ -21,51 +22,6 @@ constexpr std::size_t lane_share_items = 128;
 constexpr std::size_t pieces_per_thread = 4;
 // Sums add up these chunks in order, however many threads there are.
 constexpr std::size_t sum_chunk_items = 2048;
-
-/// Sets every column of one item's outputs to NaN.
-template <class Scalar>
-void blank_columns(const Task& task, std::size_t item) {
-    for (std::size_t i = 0; i < task.operation.on_cpu.operands.size(); ++i) {
-        if (task.operation.on_cpu.operands[i].role != Role::output) continue;
-        const Access& access = task.arguments.operands[i];
-        Mover<Scalar> mover;
-        mover.plan(access, task.operation.on_cpu.operands[i], task.kernels);
-        for (int column = 0; column < task.arguments.columns; ++column) {
-            mover.blank(static_cast<Scalar*>(access.data) +
-                        static_cast<std::ptrdiff_t>(item) * access.item_step +
-                        column * access.column_step);
-        }
-    }
-}
-
-/// An item fails with the lowest failure code of its columns, and then all of them are NaN.
-template <class Scalar>
-ItemCounts drive_by_column(const Task& task) {
-    ItemCounts counts;
-    std::array<Status, 512> marks{};
-    std::array<Status, marks.size()> of_column{};
-    for (std::size_t first = task.begin; first < task.end; first += marks.size()) {
-        const std::size_t count = std::min(marks.size(), task.end - first);
-        Status* const status = task.status + (first - task.begin);
-        if (task.arguments.has_marks) std::copy_n(status, count, marks.begin());
-        std::fill_n(status, count, Status::ok);
-        KernelArguments narrow = task.arguments;
-        for (int column = 0; column < narrow.columns; ++column) {
-            of_column = marks;
-            drive({task.operation, task.kernels, narrow, task.parameters, first, first + count,
-                   of_column.data(), nullptr});
-            std::transform(status, status + count, of_column.begin(), status, combined);
-            for (Access& access : narrow.operands)
-                access.data = static_cast<Scalar*>(access.data) + access.column_step;
-        }
-        for (std::size_t i = 0; i < count; ++i) {
-            if (status[i] == Status::ok) continue;
-            blank_columns<Scalar>(task, first + i);
-            ++(status[i] == Status::skipped ? counts.skipped : counts.failed);
-        }
-    }
-    return counts;
-}
 
 ItemCounts run_teams(const Task& task) {
     task.kernels.team(task.arguments, task.parameters, task.begin, task.end);
@@ -84,9 +40,7 @@ ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums 
     task.sums = sums;
     const DefaultFloatingPoint mode;
     if (task.operation.takes_cpu_teams()) return run_teams(task);
-    if (task.arguments.columns == 1) return drive(task);
-    return is_single(task.operation.operands[0].type.scalar) ? drive_by_column<float>(task)
-                                                             : drive_by_column<double>(task);
+    return task.arguments.columns == 1 ? drive(task) : drive_by_column(task);
 }
 
 ItemCounts run_shared(const Task& task, int threads) {
@@ -111,6 +65,22 @@ ItemCounts run_shared(const Task& task, int threads) {
         skipped += counts.skipped;
     });
     return {failed, skipped};
+}
+
+void store_sums(const Task& task, const double* totals) {
+    for (std::size_t i = 0; i < task.operation.operands.size(); ++i) {
+        const Operand& operand = task.operation.operands[i];
+        if (operand.role != Role::sum) continue;
+        const Access& sum = task.arguments.operands[i];
+        const int parts = operand.type.parts();
+        for (int row = 0; row < operand.type.rows; ++row) {
+            for (int col = 0; col < operand.type.cols; ++col, totals += parts) {
+                if (sum.entries.is_mirrored(row, col)) continue;
+                std::copy_n(totals, parts,
+                            static_cast<double*>(sum.data) + sum.entries.offset(row, col));
+            }
+        }
+    }
 }
 
 /// A thread computes a chunk, and adds it to the totals once all earlier chunks are in them.
@@ -140,14 +110,7 @@ ItemCounts run_with_sums(const Task& task, int threads) {
             added_chunks.wake();
         }
     });
-    const double* next = total.sums.data();
-    for (std::size_t i = 0; i < task.operation.operands.size(); ++i) {
-        const Operand& operand = task.operation.operands[i];
-        if (operand.role != Role::sum) continue;
-        const std::size_t size = operand.type.bytes() / sizeof(double);
-        std::copy_n(std::exchange(next, next + size), size,
-                    static_cast<double*>(task.arguments.operands[i].data));
-    }
+    store_sums(task, total.sums.data());
     return total.counts;
 }
 
@@ -188,8 +151,12 @@ ItemCounts run(const Cpu& where, const Operation& operation, const KernelArgumen
                     end,
                     arguments.status + begin,
                     nullptr};
-    return operation.has(Role::sum) ? run_with_sums(task, where.threads)
-                                    : run_shared(task, where.threads);
+    ItemCounts counts;
+    on_work_stack([&] {
+        counts = operation.has(Role::sum) ? run_with_sums(task, where.threads)
+                                          : run_shared(task, where.threads);
+    });
+    return counts;
 }
 
 }  // namespace cpu

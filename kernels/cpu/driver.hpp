@@ -22,5 +22,7 @@ struct Task {
 inline constexpr int max_sum_scalars = max_operands * max_item_entries * 2;
 
 ItemCounts drive(const Task& task);
+/// For a B and a result that are wider than the kernel's.
+ItemCounts drive_by_column(const Task& task);
 
 }  // namespace sprat::cpu

@@ -11,6 +11,7 @@
 
 #include "kernels/cpu/awaitable_int.hpp"
 #include "kernels/cpu/fork_mark.hpp"
+#include "kernels/cpu/work_stack.hpp"
 
 namespace sprat::cpu {
 namespace {
@@ -60,7 +61,10 @@ public:
     int grow_to(int wanted) {
         try {
             while (size() < wanted) {
-                threads_.emplace_back([this] { serve(); });
+                threads_.emplace_back([this] {
+                    // One that has no stack to compute on leaves its seat to the others.
+                    if (reserve_work_stack()) on_work_stack([this] { serve(); });
+                });
                 pthread_setname_np(threads_.back().native_handle(), pool_thread_name);
             }
         } catch (const std::exception&) {

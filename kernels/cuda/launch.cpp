@@ -9,6 +9,7 @@
 
 #include "kernels/arguments.hpp"
 #include "kernels/cuda/device.hpp"
+#include "kernels/parameters.hpp"
 
 namespace sprat {
 namespace cuda {
@@ -26,9 +27,21 @@ int max_shared_bytes() {
     return has_limited_shared_memory ? std::min(bytes, cooperative::portable_shared_bytes) : bytes;
 }
 
-void require_reachable(const Operation& operation, const char* name, const void* data, int device) {
+bool is_capturing(cudaStream_t stream) {
+    cudaStreamCaptureStatus capture{};
+    check(cudaStreamIsCapturing(stream, &capture), "asking about the stream");
+    return capture == cudaStreamCaptureStatusActive;
+}
+
+/// `memory` is where the caller says that it is.
+void require_reachable(const Operation& operation, const char* name, const void* data,
+                       Memory memory, int device, cudaStream_t stream) {
     cudaPointerAttributes attributes{};
     check(cudaPointerGetAttributes(&attributes, data), "looking up a pointer");
+    // What `cudaMallocAsync` gives inside a capture is unknown to the driver until the graph runs.
+    if (attributes.type == cudaMemoryTypeUnregistered && memory == Memory::device &&
+        is_capturing(stream))
+        return;
     if (attributes.type == cudaMemoryTypeDevice && attributes.devicePointer != data) {
         throw Error(operand_label(operation, name) + " is on GPU " +
                     std::to_string(attributes.device) + ", but the current GPU is " +
@@ -130,17 +143,20 @@ Grid::Grid(const Operation& operation, std::size_t count) {
 void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> operands,
                 Span<Status> status, const void* parameters) {
     check_arguments(operation, operands, status);
+    parameters = parameters_for(operation, parameters);
     const int device = cuda::current_device();
     cuda::require_kernels(operation);
-    const auto require_reachable = [&](const char* name, const void* data, std::size_t count) {
-        if (count > 0) cuda::require_reachable(operation, name, data, device);
+    const auto require_reachable = [&](const char* name, const void* data, std::size_t count,
+                                       Memory memory) {
+        if (count > 0) cuda::require_reachable(operation, name, data, memory, device, where.stream);
     };
     for (std::size_t i = 0; i < operands.size(); ++i) {
         const ArrayView& view = operands[i];
-        require_reachable(operation.operands[i].name, view.data, view.extent);
-        require_reachable(operation.operands[i].name, view.indices.data(), view.indices.size());
+        const char* const name = operation.operands[i].name;
+        require_reachable(name, view.data, view.extent, view.memory);
+        require_reachable(name, view.indices.data(), view.indices.size(), view.indices.memory());
     }
-    require_reachable("status", status.data(), status.size());
+    require_reachable("status", status.data(), status.size(), status.memory());
 
     const cuda::Grid grid(operation, status.size());
     if (grid.blocks == 0) return;
@@ -154,8 +170,9 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
             throw Error(std::string(operation.name) + " has sums, so Cuda::scratch needs " +
                         std::to_string(scratch_size(operation)) + " doubles");
         }
-        require_reachable("scratch", context.scratch, 1);
-        require_reachable("counts", context.counts, context.counts != nullptr ? 1 : 0);
+        require_reachable("scratch", context.scratch, 1, where.scratch.memory());
+        require_reachable("counts", context.counts, context.counts != nullptr ? 1 : 0,
+                          Memory::device);
         cuda::check(cudaMemsetAsync(context.scratch, 0, sizeof(double), where.stream),
                     "clearing a counter");
     }
@@ -172,8 +189,7 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
     config.stream = where.stream;
     config.attrs = &early;
     config.numAttrs = cuda::can_start_early(kernel, device) ? 1 : 0;
-    std::array<void*, 3> pointers{&arguments, &context,
-                                  const_cast<void*>(parameters_for(operation, parameters))};
+    std::array<void*, 3> pointers{&arguments, &context, const_cast<void*>(parameters)};
     cuda::check(cudaLaunchKernelExC(&config, kernel, pointers.data()), "launching a kernel");
 }
 

@@ -207,6 +207,8 @@ void bind_batch(nb::module_& module) {
             "name"_a, "is_single"_a, "is_complex"_a, "shapes"_a)
         .def_ro("operands", &Operation::operands)
         .def("set_map", &python::set_map)
+        .def("set_cutoff",
+             [](Operation& operation, double share) { set_cutoff(operation, Cutoff(share)); })
         .def("run",
              [](const Operation& operation, const Shape& batch, const std::vector<Array>& arrays,
                 std::uintptr_t stream, int threads,

@@ -68,7 +68,7 @@ class Map:
 
 
 def make_operation(
-    name: str, dtype: str, shapes: Sequence[Shape], map: Map | None
+    name: str, dtype: str, shapes: Sequence[Shape], map: Map | None, cutoff: float | None
 ) -> _core.Operation:
     """For inputs whose items have these shapes."""
     operation = _core.Operation(name, dtype in ("float32", "complex64"), "complex" in dtype, shapes)
@@ -76,6 +76,8 @@ def make_operation(
         raise TypeError(f"eigh_map needs a sprat.Map, such as Map.sqrt(), not {map!r}")
     if map is not None:
         operation.set_map(map.kind, map.absolute, map.relative, map.spectrum)
+    if cutoff is not None:
+        operation.set_cutoff(cutoff)
     return operation
 
 
@@ -125,6 +127,7 @@ def _plan(
     library: Library,
     map: Map | None,
     b_is_vector: bool | None,
+    cutoff: float | None,
     *inputs: tuple[Shape, Any, object],
 ) -> _Plan:
     """For inputs of these shapes, types and devices."""
@@ -149,7 +152,7 @@ def _plan(
     except ValueError:
         raise ValueError(f"{name}: the batch dimensions {batches} cannot be broadcast") from None
     common = _common_type(name, dtypes)
-    operation = make_operation(name, common, items, map)
+    operation = make_operation(name, common, items, map, cutoff)
     results = [((*batch, *x.shape), x.dtype) for x in operation.operands[len(items) :]]
     return _Plan(
         operation,
@@ -171,6 +174,7 @@ def apply(
     threads: int,
     map: Map | None = None,
     b_is_vector: bool | None = None,
+    cutoff: float | None = None,
 ) -> list[Array]:
     """Returns the new state, if there is any, then the outputs, then the status."""
     # A small call's time is spent here, and plain loops are the quickest.
@@ -183,7 +187,7 @@ def apply(
         arrays.append(array)
         kinds.append((array.shape, array.dtype, library.device(array)))
     operation, batch, common_type, shapes, states, allocators, find_stream = _plan(
-        name, library, map, b_is_vector, *kinds
+        name, library, map, b_is_vector, cutoff, *kinds
     )
     if common_type is not None:
         arrays = [library.cast(array, common_type) for array in arrays]

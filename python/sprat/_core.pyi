@@ -23,6 +23,7 @@ class Operation:
     def set_map(
         self, kind: int, absolute: float, relative: float, spectrum: Sequence[float], /
     ) -> None: ...
+    def set_cutoff(self, share: float, /) -> None: ...
     def run(
         self,
         batch: Sequence[int],

@@ -16,6 +16,12 @@ class Solution(NamedTuple):
     status: Array
 
 
+class RankedSolution(NamedTuple):
+    x: Array
+    rank: Array
+    status: Array
+
+
 class Determinant(NamedTuple):
     sign: Array
     log_abs: Array
@@ -160,16 +166,45 @@ def nearest_rotation(a: Array, *, threads: int = 1) -> Solution:
     return Solution(*apply("nearest_rotation", (a,), threads))
 
 
-def pseudo_invert(a: Array, *, threads: int = 1) -> Solution:
-    """X = A⁺."""
-    return Solution(*apply("pseudo_invert", (a,), threads))
+def pseudo_invert(a: Array, *, cutoff: float | None = None, threads: int = 1) -> Solution:
+    """X = A⁺.
+
+    By default it drops only the directions that rounding could account for, whatever A's units.
+    With a `cutoff`, it drops the singular values up to that share of the largest.
+    """
+    return Solution(*apply("pseudo_invert", (a,), threads, None, None, cutoff))
+
+
+def pseudo_invert_with_rank(
+    a: Array, *, cutoff: float | None = None, threads: int = 1
+) -> RankedSolution:
+    """`pseudo_invert`, and the rank that it found, as a floating-point number."""
+    return RankedSolution(*apply("pseudo_invert_with_rank", (a,), threads, None, None, cutoff))
 
 
 def least_squares(
-    a: Array, b: Array, *, b_is_vector: bool | None = None, threads: int = 1
+    a: Array,
+    b: Array,
+    *,
+    b_is_vector: bool | None = None,
+    cutoff: float | None = None,
+    threads: int = 1,
 ) -> Solution:
-    """X = A⁺B, with B as in `invert_multiply`."""
-    return Solution(*apply("least_squares", (a, b), threads, None, b_is_vector))
+    """X = A⁺B, with B as in `invert_multiply` and `cutoff` as in `pseudo_invert`."""
+    return Solution(*apply("least_squares", (a, b), threads, None, b_is_vector, cutoff))
+
+
+def least_squares_with_rank(
+    a: Array,
+    b: Array,
+    *,
+    b_is_vector: bool | None = None,
+    cutoff: float | None = None,
+    threads: int = 1,
+) -> RankedSolution:
+    """`least_squares`, and the rank that it found, as a floating-point number."""
+    name = "least_squares_with_rank"
+    return RankedSolution(*apply(name, (a, b), threads, None, b_is_vector, cutoff))
 
 
 def kalman_predict(x: Array, p: Array, f: Array, q: Array, *, threads: int = 1) -> FilterState:

@@ -62,6 +62,7 @@ class Pipeline:
         *shapes: Shape,
         dtype: DType = np.float32,
         map: Map | None = None,
+        cutoff: float | None = None,
         callback: Callable[[Frame], object] | None = None,
         **options: object,
     ) -> None:
@@ -72,7 +73,7 @@ class Pipeline:
             raise ValueError(
                 f"each shape is that of one item, such as (3, 3), but they are {shapes}"
             )
-        chosen = make_operation(operation, self._dtype.name, shapes, map)
+        chosen = make_operation(operation, self._dtype.name, shapes, map, cutoff)
         operands = chosen.operands
         self._states = {x.name: (i, x) for i, x in enumerate(operands) if x.is_state}
         self._inputs = [x.name for x in operands[len(self._states) : len(shapes)]]

@@ -80,7 +80,7 @@ def cholesky(a: Array, *, upper: bool = False, return_status: bool = False) -> R
 
 
 def slogdet(a: Array, *, return_status: bool = False) -> Result:
-    """A singular item gives (0, −∞), as in NumPy."""
+    """An item with a pivot of zero gives (0, −∞), as in NumPy."""
     sign, log_abs, status = ops.log_determinant(a)
     fill = library_for(status).fill_where
     is_singular = status == int(Status.singular)
@@ -121,7 +121,7 @@ def svdvals(a: Array, *, return_status: bool = False) -> Result:
     return (values, status) if return_status else values
 
 
-def pinv(a: Array, *, return_status: bool = False) -> Result:
-    """The cut-off is max(m, n)·ε·σmax, as with NumPy's `rtol=None`."""
-    x, status = ops.pseudo_invert(a)
+def pinv(a: Array, rcond: float | None = None, *, return_status: bool = False) -> Result:
+    """Without `rcond`, it drops only what rounding could account for, whatever A's units."""
+    x, status = ops.pseudo_invert(a, cutoff=rcond)
     return (x, status) if return_status else x

@@ -99,6 +99,10 @@ REFERENCES = {
     "polar": lambda a: {"u": a * 0 + np.eye(5), "p": a},
     "pseudo_invert": lambda a: {"x": np.linalg.pinv(a)},
     "least_squares": lambda a, b: {"x": np.linalg.solve(a, b[..., None])[..., 0]},
+    "pseudo_invert_with_rank --cutoff 0.5": lambda a: {
+        "x": np.linalg.pinv(a, 0.5),
+        "rank": np.linalg.matrix_rank(a, np.linalg.norm(a, 2, (1, 2)) / 2).astype(float),
+    },
     "eigh_map --map inverse_sqrt": spectral(lambda w: w**-0.5),
     "eigh_map --map exp": spectral(np.exp),
     "eigh_map --map floor --floor 2": spectral(lambda w: np.maximum(w, 2)),
@@ -128,6 +132,8 @@ def test_each_operation_matches_numpy(run, command, dtype):
     ("command", "cause"),
     [
         ("eigh_map", "needs --map"),
+        ("eigh --cutoff 0.1", "takes no cut-off"),
+        ("pseudo_invert --cutoff -1", "not negative"),
         ("eigh --map sqrt", "only for eigh_map"),
         ("eigh_map --map floor", "needs --floor"),
         ("eigh_map --map floor --floor -1", "not negative"),

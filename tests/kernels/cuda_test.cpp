@@ -79,6 +79,35 @@ TEST_CASE("dependent batch calls can be captured, and each sees the last one's o
     CHECK(same_results(expected, 0, job, 0, job.count()));
 }
 
+TEST_CASE("memory that is allocated inside a capture can be an operand", "[gpu]") {
+    demo::Job job = demo::generate_job("invert", ScalarType::float32, {3}, 100);
+    const demo::DeviceJob device(job);
+    const pipeline::Stream stream = pipeline::make_stream(0);
+    const bench::Replay replay(stream.get(), [&] {
+        std::vector<ArrayView> views = device.operands();
+        const std::size_t bytes = job.count() * views[1].type.bytes();
+        cuda::check(cudaMallocAsync(&views[1].data, bytes, stream.get()), "allocating");
+        batch::run(Cuda{stream.get()}, job.operation(), views, device.status());
+        cudaMemcpyAsync(device.operands()[1].data, views[1].data, bytes, cudaMemcpyDefault,
+                        stream.get());
+        cudaFreeAsync(views[1].data, stream.get());
+    });
+    CHECK(replay.is_graph());
+    cudaMemsetAsync(device.operands()[1].data, 0, job.count() * job.operand(1).type.bytes(),
+                    stream.get());
+    replay.run();
+    device.download(job);
+    CHECK(demo::worst_error(job) <= demo::error_bound("invert"));
+}
+
+TEST_CASE("a kernel can convert Eigen's matrices", "[gpu]") {
+    demo::Job job = demo::generate_job("invert", ScalarType::float32, {3}, 100);
+    const demo::DeviceJob device(job);
+    launch_inverses_through_eigen(device);
+    device.download(job);
+    CHECK(demo::worst_error(job) <= demo::error_bound("invert"));
+}
+
 TEST_CASE("a batch call returns while its stream is busy", "[gpu][concurrent]") {
     demo::Job job = demo::generate_job("eigh", ScalarType::float32, {3}, 1000);
     const demo::DeviceJob device(job);

@@ -187,7 +187,7 @@ TEST_CASE("state, resident and indexed data stay between frames, beside per-fram
     REQUIRE(frame.submit() == Reply::ok);
     const auto polled = pipeline.poll(forever);
     CHECK(polled.status()[2] == Status::non_finite);
-    CHECK(squared_norm(pipeline.process(view(std::vector<double>{}), {}).sum()) == 0);
+    CHECK(squared_norm(pipeline.process(view(masses.data(), 0, Memory::host), {}).sum()) == 0);
 
     std::vector<double> planes(10);
     CHECK(pipeline.stop() == Reply::ok);

@@ -43,6 +43,8 @@ TEST_CASE_METHOD(Arrays, "a bad batch call names its cause and writes nothing") 
                       mentions("needs 2 finite values"));
     CHECK_THROWS_WITH(batch::eigh_map(Cpu{}, view(a), Map::floor(NAN), view(x), status),
                       mentions("floor"));
+    CHECK_THROWS_WITH(batch::pseudo_invert(Cpu{}, view(a), view(x), status, Cutoff(-1)),
+                      mentions("cut-off"));
     if (!has_gpu()) refuses(Cuda{}, view(a), view(x), "CUDA");
 }
 

@@ -93,8 +93,9 @@ TEST_CASE("eig gives known answers, and not_converged when its sweeps run out") 
                                     {{-0.5, height}, {-0.5, -height}, {1, 0}}}) < 1e-29);
     CHECK(std::abs(vectors(1, 2).real - std::sqrt(1.0 / 3)) < 1e-15);
 
-    const auto cut_short = math::eig_of_part(cycle, 3, 5);
-    CHECK(cut_short.status == Status::not_converged);
+    auto cut_short = eig(cycle);
+    CHECK(math::eig_of_part(cycle, 3, cut_short.values, cut_short.vectors, 5) ==
+          Status::not_converged);
     CHECK(std::isnan(cut_short.values[0].real));
 }
 

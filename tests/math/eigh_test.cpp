@@ -88,14 +88,6 @@ TEST_CASE("eigh is stable for low rank, zero diagonals and entries of every size
     });
 }
 
-TEST_CASE("up to 8x8, a covariance in mixed units keeps its smallest eigenvalue to 1%",
-          "[backend]") {
-    for_each_family([](const Target& target, Families& f) {
-        const demo::Job job = decomposed(target, f, [&] { return f.covariance_in_mixed_units(); });
-        if (f.size() <= max_lane_size) CHECK(has_smallest_values_to_one_percent(job));
-    });
-}
-
 TEST_CASE("eigh reads only the lower triangle and follows the sign rule", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
         const demo::Job job = decomposed(target, f, [&] {

@@ -110,7 +110,6 @@ TEST_CASE("a singular matrix is refused even if rounding leaves every pivot larg
         for (const bool turns : {false, true}) {
             const auto next = [&] { return turns ? Dense(make().transpose()) : make(); };
             CHECK(all_have(f.solved(target, "invert_multiply", 1, next), Status::singular));
-            CHECK(all_have(f.solved(target, "log_determinant", 0, next), Status::singular));
         }
     });
 }

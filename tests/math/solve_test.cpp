@@ -7,6 +7,13 @@ namespace {
 
 using Make = std::function<Dense(Families&)>;
 
+/// A factor or a determinant is refused only at a bad pivot, which rounding may hide in a singular
+/// matrix. What it then gives is still held to the contract.
+void expect_unless_rounding_hides(Status status, const demo::Job& job) {
+    CHECK(count_status(job, status) + (status != Status::ok ? count_status(job, Status::ok) : 0) ==
+          job.count());
+}
+
 /// Runs everything that rests on LU over one family, and expects one status.
 void expect_of_lu(Status status, const Make& make) {
     for_each_family([&](const Target& target, Families& f) {
@@ -14,14 +21,14 @@ void expect_of_lu(Status status, const Make& make) {
         CHECK(all_have(f.solved(target, "invert", 0, next), status));
         CHECK(all_have(f.solved(target, "invert_multiply", 1, next), status));
         CHECK(all_have(f.solved(target, "invert_multiply", f.size(), next), status));
-        CHECK(all_have(f.solved(target, "log_determinant", 0, next), status));
+        expect_unless_rounding_hides(status, f.solved(target, "log_determinant", 0, next));
     });
 }
 
 void expect_of_cholesky(Status status, const Make& make) {
     for_each_family([&](const Target& target, Families& f) {
         const auto next = [&] { return make(f); };
-        CHECK(all_have(f.solved(target, "cholesky", 0, next), status));
+        expect_unless_rounding_hides(status, f.solved(target, "cholesky", 0, next));
         CHECK(all_have(f.solved(target, "mahalanobis_squared", 1, next), status));
     });
 }
@@ -165,6 +172,48 @@ TEST_CASE("exactly singular matrices are refused, however their rows are scaled"
         Eigen::VectorXd values = f.hard_spectrum();
         values[0] = -values[0];
         return f.hermitian(values);
+    });
+}
+
+TEST_CASE("a factor or a determinant is refused at a bad pivot", "[backend]") {
+    for_each_family([](const Target& target, Families& f) {
+        const auto without_one_variable = [&] {
+            Dense a = f.covariance_in_mixed_units();
+            const int lost = static_cast<int>(f.uniform(0, f.size()));
+            a.row(lost).setZero();
+            a.col(lost).setZero();
+            return a;
+        };
+        const auto indefinite = [&] {
+            Eigen::VectorXd values = f.hard_spectrum();
+            values[0] = -values[0];
+            return f.hermitian(values);
+        };
+        CHECK(all_have(f.solved(target, "log_determinant", 0, without_one_variable),
+                       Status::singular));
+        CHECK(all_have(f.solved(target, "cholesky", 0, without_one_variable),
+                       Status::not_positive_definite));
+        CHECK(all_have(f.solved(target, "cholesky", 0, indefinite), Status::not_positive_definite));
+    });
+}
+
+TEST_CASE("a factor and a determinant need no good condition", "[backend]") {
+    for_each_family([](const Target& target, Families& f) {
+        // Flat in one direction, by a few times its rounding.
+        const auto flat = [&] {
+            Eigen::VectorXd values = Eigen::VectorXd::Ones(f.size());
+            values[0] = (is_single(f.scalar()) ? 8 : 24) * f.epsilon();
+            return f.hermitian(values);
+        };
+        CHECK(all_have(f.solved(target, "cholesky", 0, flat), Status::ok));
+        CHECK(all_have(f.solved(target, "log_determinant", 0, flat), Status::ok));
+
+        // Its inverse grows like 3ⁿ, but its factor is exact.
+        Dense l = Dense::Identity(f.size(), f.size());
+        l.triangularView<Eigen::StrictlyLower>().setConstant(-2);
+        const demo::Job factored =
+            f.solved(target, "cholesky", 0, [&] { return times(l, l.adjoint()); });
+        CHECK(item_of(factored.operand(1), 0) == l);
     });
 }
 

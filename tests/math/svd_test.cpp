@@ -16,7 +16,8 @@ void expect_ok(const std::function<Dense(Families&, int cols)>& make) {
               (f.size() * 3 + 1) % (f.size() <= max_lane_size ? max_lane_size : 23) + 1}) {
             CAPTURE(cols);
             const auto next = [&] { return make(f, cols); };
-            for (const char* operation : {"svd", "svd_full", "svdvals", "polar", "pseudo_invert"}) {
+            for (const char* operation :
+                 {"svd", "svd_full", "svdvals", "polar", "pseudo_invert_with_rank"}) {
                 CHECK(all_have(f.solved(target, operation, 0, next), Status::ok));
             }
             CHECK(all_have(f.solved(target, "least_squares", 1 + cols % 3, next), Status::ok));
@@ -98,9 +99,12 @@ TEST_CASE("the one-matrix calls on the SVD give known answers") {
     CHECK(is_close(
         least_squares(Matrix<double, 3, 2>{1, 0, 1, 1, 1, 2}, Vector<double, 3>{6, 0, 0}).x,
         {5, -3}));
-    // The cut-off is 2ε here.
-    CHECK(pseudo_invert(Matrix<double, 2>{1, 0, 0, 0x1p-51}).x(1, 1) == 0);
-    CHECK(pseudo_invert(Matrix<double, 2>{1, 0, 0, 0x1p-50}).x(1, 1) == 0x1p50);
+    const Matrix<double, 2> graded{1, 0, 0, 0x1p-80};
+    CHECK(pseudo_invert(graded).x(1, 1) == 0x1p80);
+    CHECK(pseudo_invert_with_rank(graded).rank == 2);
+    CHECK(pseudo_invert(graded, Cutoff(0x1p-80)).x(1, 1) == 0);
+    CHECK(least_squares_with_rank(graded, graded, Cutoff(1e-3)).rank == 1);
+    CHECK(least_squares(graded, graded, Cutoff(NAN)).status == Status::non_finite);
 }
 
 }  // namespace sprat::test

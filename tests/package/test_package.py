@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -36,6 +37,54 @@ def test_each_public_header_compiles_alone(root):
 def test_fast_math_is_refused_only_where_the_users_build_does_the_arithmetic(root):
     assert "-ffast-math" in errors(root, "auto x = invert(Matrix<float, 3>{});", "-ffast-math")
     assert not errors(root, "Pipeline pipeline(ops::Invert<float, 3>{});", "-ffast-math")
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [("--use_fast_math", "use_fast_math"), ("-DSPRAT_DETAIL_COMPACT", "own build"), ("-G", "")],
+)
+def test_nvcc_refuses_the_options_that_would_spoil_results(root, tmp_path, option, message):
+    (tmp_path / "own.cu").write_text(
+        "#include <sprat/math/all.hpp>\n"
+        "__global__ void own(sprat::Matrix<float, 2>* a) { *a = sprat::cholesky(*a).l; }"
+    )
+    command = ["nvcc", "-std=c++17", "-cubin", f"-I{root / 'include'}", option, "own.cu"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert bool(done.returncode) == bool(message)
+    assert message in done.stderr
+
+
+def test_a_view_of_a_temporary_does_not_compile(root):
+    names = "std::vector<float> a; std::vector<int> i; struct S { float x; }; auto v = "
+    for temporary in (
+        "view(std::vector<float>(3))",
+        "view(std::array<float, 3>{})",
+        "view(std::vector<S>(3), &S::x)",
+        "one_for_all(1.0F, 3)",
+        "gather(view(a), std::vector<int>(3))",
+    ):
+        assert "outlive this temporary" in errors(root, f"{names}{temporary};")
+    assert not errors(root, names + "gather(view(Span<float>(a)), Span<const int>(i));")
+
+
+OWN_MAP = """#include <sprat/sprat.hpp>
+struct Square { template <class T> SPRAT_INLINE T operator()(T x) const { return x * x; } };
+auto large = sprat::operation_of(sprat::ops::EighMap<float, 16, Square>{});
+auto small = sprat::operation_of(sprat::ops::EighMap<float, 2, Square>{});"""
+
+
+@pytest.mark.parametrize("options", [[], ["-march=native"]])
+def test_a_users_object_shares_no_symbol_with_the_librarys_kernels(root, build, tmp_path, options):
+    def functions(*objects):
+        lines = output("nm", "--demangle", "--defined-only", *objects).splitlines()
+        return {line.split(" W ")[1] for line in lines if " W " in line and "sprat::" in line}
+
+    command = [part for part in compiler(root, *options) if part != "-fsyntax-only"]
+    output(*command, "-c", "-o", tmp_path / "own.o", "-", input=OWN_MAP)
+    kernels = functions(*build.glob("CMakeFiles/sprat_*.dir/kernels/**/*.o"))
+    assert len(kernels) > 100
+    assert not functions(tmp_path / "own.o") & kernels
 
 
 WRONG_OPERATOR = """struct Op {
@@ -83,4 +132,4 @@ def test_wide_objects_share_no_inline_code_with_other_paths(build, name):
     if not objects:
         pytest.skip("not an x86-64 build")
     symbols = output("nm", "--demangle", "--defined-only", *objects).splitlines()
-    assert not [line for line in symbols if " W " in line and f"::{name}::" not in line]
+    assert not [line for line in symbols if " W " in line and f"::library_{name}::" not in line]

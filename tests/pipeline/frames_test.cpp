@@ -160,7 +160,7 @@ TEST_CASE("a frame's own parameters are checked, however they come", "[backend]"
         CHECK(untyped.submit(inputs) == Reply::bad_parameters);
     }
     std::memcpy(operation.parameters.data(), &bad, sizeof bad);
-    CHECK_THROWS_WITH(RuntimePipeline(operation, options_for_backend(1)), mentions("parameters"));
+    CHECK_THROWS_WITH(RuntimePipeline(operation, options_for_backend(1)), mentions("eigh_map: "));
 }
 
 TEST_CASE("a transfer behind a stuck callback times out, and one from the callback is refused") {

@@ -43,6 +43,8 @@ CHECKS = {
     "nearest_rotation": ("S", lambda a, x: (la.det(x), 1)),
     "pseudo_invert": ("T", lambda a, x: (x, la.pinv(a))),
     "least_squares": ("Tw", lambda a, b, x: (x, times(la.pinv(a), b))),
+    "pseudo_invert_with_rank": ("T", lambda a, x, rank: (rank, a.shape[-1])),
+    "least_squares_with_rank": ("Tw", lambda a, b, x, rank: (x, times(la.pinv(a), b))),
     "kalman_predict": ("vCSC", lambda x, p, f, q, x1, p1: (p1, f @ p @ adjoint(f) + q)),
     "kalman_update": (
         "vCvSC",
@@ -67,7 +69,7 @@ def test_every_operation_on_every_library(place, draw, name, dtype, n, batch):
         with pytest.raises(ValueError, match=f"{name} cannot take .* in sizes 1 to"):
             getattr(sprat, name)(*arguments)
         return
-    options = {"b_is_vector": True} if name in ("invert_multiply", "least_squares") else {}
+    options = {"b_is_vector": True} if name.startswith(("invert_multiply", "least_sq")) else {}
     results = getattr(sprat, name)(*arguments, **options)
     assert all(type(x) is type(arrays[0]) for x in results)
     assert {str(getattr(x, "device", "")) for x in results} == {
@@ -80,6 +82,18 @@ def test_every_operation_on_every_library(place, draw, name, dtype, n, batch):
     tolerance = 3e3 * np.finfo(dtype).eps
     assert_allclose(*check(*inputs, *outputs), rtol=tolerance, atol=tolerance)
     assert all(np.array_equal(place.get(a), b) for a, b in zip(arrays, inputs, strict=True))
+
+
+@pytest.mark.parametrize("size", [2, 12])
+def test_the_rank_is_free_of_units_unless_a_cutoff_is_given(place, size):
+    a = place.put(np.diag(np.float32([1e6] + [1e-6] * (size - 1))))
+    assert place.get(sprat.pseudo_invert_with_rank(a).rank) == size
+    assert place.get(sprat.least_squares_with_rank(a, a, cutoff=1e-6).rank) == 1
+    assert place.get(sprat.linalg.pinv(a, 1e-6))[1, 1] == 0
+    with pytest.raises(ValueError, match="cut-off must be finite and not negative"):
+        sprat.pseudo_invert(a, cutoff=-1)
+    with sprat.Pipeline("pseudo_invert_with_rank", (size, size), cutoff=1e-6) as pipeline:
+        assert next(pipeline.map([place.get(a)[None]])).outputs["rank"] == [1]
 
 
 @pytest.mark.parametrize(

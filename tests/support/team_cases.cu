@@ -58,6 +58,7 @@ std::vector<TeamCase> team_cases() {
     return {team_case<ops::Eigh<float, 40>, 64>(),
             team_case<ops::Invert<double, 12>, 32>(),
             team_case<ops::InvertMultiply<float, 7>, 8>(),
+            team_case<ops::LeastSquaresWithRank<float, 20, 9, 9>, 16>(),
             team_case<ops::Multiply<float, 5>, 32>(),
             team_case<ops::Multiply<double, 35>, 64>(),
             team_case<ops::Svd<Complex<float>, 20, 9>, 16>()};

@@ -10,6 +10,9 @@ namespace sprat::test {
 /// Computes a job with the one-matrix calls in a user's kernel. False if it has no such shape.
 bool launch_one_matrix_calls(const Operation& operation, const demo::DeviceJob& job);
 
+/// Inverts 3×3 floats, which the kernel holds as Eigen's matrices.
+void launch_inverses_through_eigen(const demo::DeviceJob& job);
+
 /// A kernel that computes a job with a `WarpOperation` or a `BlockOperation`.
 struct TeamCase {
     Operation operation;

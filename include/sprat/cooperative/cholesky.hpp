@@ -1,17 +1,20 @@
 // A = UᴴU, four rows at a time, with the scaling and the verdict of `math::Cholesky`.
 //
-// The verdict needs U⁻ᴴ. It grows in the lower triangle, by the same steps, in the lanes that the
-// factor has finished with. For doubles a CPU skips those lanes, and first tries the comparison
+// `Demand::regular` needs U⁻ᴴ. It grows in the lower triangle, by the same steps, in the lanes that
+// the factor has finished with. For doubles a CPU skips those lanes, and first tries the comparison
 // matrix's bound, which real covariances in float tend to fail.
 #pragma once
 
 #include <sprat/cooperative/inverse_bound.hpp>
 #include <sprat/math/cholesky.hpp>
+#include <sprat/math/semidefinite.hpp>
 
 namespace sprat::cooperative {
 
+using math::Demand;
+
 /// Works in place from the upper triangle, and takes the reals 0, 1, 5 and 6.
-template <class T, class Team>
+template <class T, class Team, Demand Wanted>
 class Cholesky {
 public:
     using Real = RealOf<T>;
@@ -30,6 +33,7 @@ public:
           inverse_diagonal_(work.reals(1)),
           pivots_(work.reals(5)),
           row_sums_(work.reals(6)),
+          variances_(row_sums_),
           size_(size) {}
 
     /// Overwrites `b`, if there is one.
@@ -37,45 +41,39 @@ public:
         const int end = padded(size_);
         team_.for_each(end, [*this](int i) { scales_.set(i, real_part(u_[i][i])); });
         team_.for_lanes(0, end, [*this, b](const auto& at) {
-            const auto scale = normalizer(sqrt(abs(at.load(scales_))));
+            const auto variance = at.load(scales_);
+            const auto scale = normalizer(sqrt(abs(variance)));
             at.store(scales_, scale);
-            if constexpr (!grows_inverse) at.overwrite(row_sums_, at.spread(Real(1)));
+            if constexpr (bounds_inverse) at.overwrite(row_sums_, at.spread(Real(1)));
+            if constexpr (floors_pivots) at.overwrite(variances_, variance * scale * scale);
             if (b.data != nullptr) at.store(b, at.load(b) * scale);
         });
-        Real distance = 0;
+        Finding found{true, 0};
         Real bound = 0;
         SPRAT_ROLLED
         for (int first = 0; first < end; first += 4) {
             subtract_earlier_rows(first);
-            distance += finish_rows(first, b);
-            if constexpr (!grows_inverse) bound += bound_rows(first);
+            finish_rows(first, b, found);
+            if constexpr (bounds_inverse) bound += bound_rows(first);
         }
+        if constexpr (bounds_inverse)
+            found.is_definite =
+                bound < math::max_inverse_trace<T> || inverse_trace() < math::max_inverse_trace<T>;
         if constexpr (grows_inverse) {
-            return {unscale() < math::max_inverse_trace<T>, distance};
+            found.is_definite = team_.sum(0, end, [*this](const auto& at) {
+                return this->unscale(at);
+            }) < math::max_inverse_trace<T>;
         } else {
-            const Real trace = bound < math::max_inverse_trace<T> ? bound : inverse_trace();
-            unscale();
-            return {trace < math::max_inverse_trace<T>, distance};
+            team_.for_lanes(0, end, [*this](const auto& at) { this->unscale(at); });
         }
-    }
-
-    /// X ← A⁻¹X.
-    SPRAT_INLINE void solve(Tile<T, Team> x, int cols) const {
-        divide<Triangle::lower, As::adjoint>(x, cols);
-        divide<Triangle::upper, As::is>(x, cols);
+        return found;
     }
 
 private:
-    static constexpr bool grows_inverse = Team::threads > 1 || sizeof(Real) == sizeof(float);
-
-    template <Triangle Side, As Form>
-    SPRAT_TEAM_STEP void divide(Tile<T, Team> x, int cols) const {
-        team_.for_many_lanes(0, cols, [*this, x](const auto& at) {
-            substitute<Side, Form>(at, u_, size_, x, [&](int row, auto entry) {
-                return entry * at.spread(inverse_diagonal_[row]);
-            });
-        });
-    }
+    static constexpr bool grows_inverse =
+        Wanted == Demand::regular && (Team::threads > 1 || sizeof(Real) == sizeof(float));
+    static constexpr bool bounds_inverse = Wanted == Demand::regular && !grows_inverse;
+    static constexpr bool floors_pivots = Wanted == Demand::semidefinite;
 
     SPRAT_INLINE void subtract_earlier_rows(int first) const {
         team_.for_many_lanes(
@@ -101,17 +99,30 @@ private:
             });
     }
 
-    /// Every member factors the block on the diagonal for itself. Returns these rows' part of the
-    /// distance.
-    SPRAT_INLINE Real finish_rows(int first, Line<T, Team> b) const {
+    /// The pivot to use for this row, as `Wanted` decides.
+    SPRAT_INLINE Real judge_pivot(int row, Real pivot, [[maybe_unused]] Finding& found) const {
+        using Rule = math::SemidefiniteLimits<T>;
+        if constexpr (Wanted != Demand::regular) {
+            const Real variance = floors_pivots ? max(variances_.in_quad(row), Real(1)) : 0;
+            const Real least = floors_pivots ? -Rule::tolerance * variance : Limits<T>::tiny;
+            found.is_definite &= row >= size_ || (pivot >= least && pivot < Limits<T>::infinity);
+            if constexpr (floors_pivots) return max(pivot, Rule::least_pivot * variance);
+        }
+        return pivot;
+    }
+
+    /// Every member factors the block on the diagonal for itself.
+    SPRAT_INLINE void finish_rows(int first, Line<T, Team> b, Finding& found) const {
         Matrix<T, 4> block = block_at<As::is>(u_, first, first);
         Quad<T> white = b.data != nullptr ? b.quad(first) : zeros<T, 4, 1>();
         Quad<Real> pivots;
         Quad<Real> inverses;
         SPRAT_UNROLL_INNER
         for (int k = 0; k < 4; ++k) {
-            pivots[k] = real_part(block(k, k));
+            pivots[k] = judge_pivot((first & ~3) + k, real_part(block(k, k)), found);
             inverses[k] = first + k < size_ ? Team::inverse_root(pivots[k]) : 0;
+            // What is known exactly stays so.
+            if (floors_pivots && variances_.quad(first)[k] == 0) pivots[k] = 0;
             white[k] = white[k] * inverses[k];
             SPRAT_UNROLL_INNER
             for (int i = 3; i > k; --i) {
@@ -148,7 +159,7 @@ private:
             Team::put(pivots_, first + k, pivots[k]);
             Team::put(inverse_diagonal_, first + k, inverses[k]);
         }
-        return squared_norm(white);
+        found.distance += squared_norm(white);
     }
 
     /// At least these rows' part of ‖U⁻ᴴ‖².
@@ -179,26 +190,28 @@ private:
             for_rows(0, padded(size_),
                      [&](int row) { at.overwrite(x[row], unit_entry<T>(at, row)); });
         });
-        divide<Triangle::lower, As::adjoint>(x, size_);
+        team_.for_many_lanes(0, size_, [*this, x](const auto& at) {
+            substitute<Triangle::lower, As::adjoint>(at, u_, size_, x, [&](int row, auto entry) {
+                return entry * at.spread(inverse_diagonal_[row]);
+            });
+        });
         return team_.sum(0, size_,
                          [*this, x](const auto& at) { return squared_column_norm(at, x, size_); });
     }
 
-    /// Leaves U alone in the tile, and returns the squared norm of what was below it.
-    SPRAT_INLINE Real unscale() const {
-        return team_.sum(0, padded(size_), [*this](const auto& at) {
-            const auto scale = at.load(scales_);
-            const auto root = sqrt(at.load(pivots_));
-            auto trace = root * at.spread(Real(0));
-            change_rows(at, u_, 0, padded(size_), [&](int row, auto entry) {
-                const auto is_inverse = at.is_before(row + 1);
-                trace = select(is_inverse, add_real_product(entry, entry, trace), trace);
-                return select(is_inverse, unit_entry<T>(at, row) * root, entry) *
-                       inverse_power_of_two(scale);
-            });
-            at.store(inverse_diagonal_, at.load(inverse_diagonal_) * scale);
-            return trace;
+    /// Leaves U alone in a lane's column, and returns the squared norm of what was below it.
+    template <class At>
+    SPRAT_INLINE auto unscale(const At& at) const {
+        const auto scale = at.load(scales_);
+        const auto root = sqrt(at.load(pivots_));
+        auto trace = root * at.spread(Real(0));
+        change_rows(at, u_, 0, padded(size_), [&](int row, auto entry) {
+            const auto is_inverse = at.is_before(row + 1);
+            trace = select(is_inverse, add_real_product(entry, entry, trace), trace);
+            return select(is_inverse, unit_entry<T>(at, row) * root, entry) *
+                   inverse_power_of_two(scale);
         });
+        return trace;
     }
 
     Team team_;
@@ -206,8 +219,34 @@ private:
     Line<Real, Team> scales_;
     Line<Real, Team> inverse_diagonal_;
     Line<Real, Team> pivots_;
+    /// Only `Demand::regular` has these, and only `Demand::semidefinite` the scaled diagonal.
     Line<Real, Team> row_sums_;
+    Line<Real, Team> variances_;
     int size_;
 };
+
+/// A ← A + lift·diag(A). The smallest normal number makes up for variances that underflowed.
+template <class T, class Team>
+SPRAT_INLINE void lift_diagonal(const Team& team, Tile<T, Team> m, int size, RealOf<T> lift) {
+    team.for_each(size, [=](int i) {
+        const auto variance = real_part(m[i][i]);
+        m[i].set(i, T(multiply_add(lift, variance, variance) + Limits<T>::tiny));
+    });
+}
+
+/// Factors the covariance that `fill()` puts in the tile, by the rule of `math::Semidefinite`.
+/// Returns the lift that it needed, which is over `max_lift` if it failed.
+template <class T, class Team, class Fill>
+SPRAT_INLINE RealOf<T> factor_semidefinite(const Workspace<T, Team>& work, Tile<T, Team> m,
+                                           int size, RealOf<T> max_lift, Fill fill) {
+    RealOf<T> lift = 0;
+    SPRAT_ROLLED
+    for (; lift <= max_lift; lift = math::SemidefiniteLimits<T>::next_lift(lift)) {
+        fill();
+        if (lift > 0) lift_diagonal(work.team, m, size, lift);
+        if (Cholesky<T, Team, Demand::semidefinite>(work, m, size).factor().is_definite) break;
+    }
+    return lift;
+}
 
 }  // namespace sprat::cooperative

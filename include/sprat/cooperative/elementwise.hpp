@@ -47,6 +47,16 @@ SPRAT_INLINE auto unit_entry(const At& at, int row) {
     return select(at.is(row), at.spread(T(1)), at.spread(T(0)));
 }
 
+/// With its rows in these places, and padded.
+template <class T, class Team>
+SPRAT_TEAM_STEP void set_identity(const Team& team, Tile<T, Team> m, int size, RowMap places) {
+    team.for_lanes(0, padded(size), [=](const auto& at) {
+        for_rows(0, padded(size), [&](int row) {
+            at.store(m[row < size ? places[row] : row], unit_entry<T>(at, row < size ? row : -1));
+        });
+    });
+}
+
 /// Zeros what a rows×cols matrix leaves of the first all_rows×all_cols entries.
 template <class T, class Team>
 SPRAT_TEAM_STEP void pad(const Team& team, Tile<T, Team> m, int rows, int cols, int all_rows,

@@ -6,13 +6,12 @@
 #pragma once
 
 #include <sprat/cooperative/held.hpp>
-#include <sprat/cooperative/inverse_bound.hpp>
 #include <sprat/cooperative/pivots.hpp>
+#include <sprat/math/lu.hpp>
 
 namespace sprat::cooperative {
 
-/// Takes tiles 0 and 1, vector 0, both indices and the reals 3 and 4. On the CPU it takes tile 2
-/// too.
+/// Takes tiles 0 and 1, vector 0 and both indices.
 template <class T, class Team>
 class GaussJordan {
 public:
@@ -23,33 +22,22 @@ public:
     SPRAT_INLINE GaussJordan(const Workspace<T, Team>& work, int size)
         : work_(work), size_(size), m_(work.template tile<0>()) {}
 
-    /// Returns whether A is clearly regular and the steps were stable.
-    SPRAT_INLINE bool eliminate(const Stored<Real>& a) {
+    /// Returns whether the steps were stable and A is clearly regular. For a determinant alone, it
+    /// is enough that no pivot is so small as to suggest mixed units. `IsForward` does half the
+    /// work, which serves only a determinant.
+    template <bool IsForward>
+    SPRAT_INLINE bool eliminate(const Stored<Real>& a, bool needs_inverse) {
         load(a);
-        if (!take_steps<false>()) return false;
-        const Real weight = squared_norm_ * (1 / (max_condition * max_condition));
-        return work_.team.sum(0, m_.height(size_), [&](const auto& at) {
-            const auto inverse = squared_length(at) * squared_magnitude(at.load(scales()));
+        if (!take_steps<IsForward>()) return false;
+        const Real weight =
+            squared_norm_ * (needs_inverse ? 1 / (max_condition * max_condition)
+                                           : 1 / (mixed_units_above * mixed_units_above));
+        return work_.team.sum(0, IsForward ? size_ : m_.height(size_), [&](const auto& at) {
+            auto inverse = squared_magnitude(at.load(scales()));
+            if (!IsForward && needs_inverse) inverse = inverse * squared_length(at);
             return multiply_add(select(at.is_before(size_), inverse, at.spread(Real(0))),
-                                at.spread(weight), growth<false>(at));
+                                at.spread(weight), growth<IsForward>(at));
         }) < 1;
-    }
-
-    /// The same for the determinant alone, in half the work. It rejects more.
-    SPRAT_INLINE bool eliminate_forward(const Stored<Real>& a) {
-        const Team& team = work_.team;
-        load(a);
-        if (!bound_may_suffice() || !take_steps<true>()) return false;
-        pad_to_quads(team, pivot_rows(), size_, size_);
-        const auto norms =
-            bound_inverses(work_, pivot_rows(), pivots(), size_, [&](const auto& at) {
-                return squared_magnitude(at.load(scales())) * at.spread(squared_norm_);
-            });
-        const Real grown = team.sum(0, size_, [&](const auto& at) { return growth<true>(at); });
-        const Real squared_growth = max(grown * Real(2 * size_), Real(1));
-        return grown < 1 && norms.of_lower < max_condition * max_condition &&
-               squared_growth * norms.of_lower * norms.of_upper <
-                   max_clear_condition<T> * max_clear_condition<T>;
     }
 
     SPRAT_INLINE void store_inverse(const Stored<Real>& target) {
@@ -124,15 +112,12 @@ public:
 
 private:
     static constexpr Real singular_above = 0.01 / Limits<T>::epsilon;
-    static constexpr Real mixed_units_above = 1 << 26;
+    static constexpr Real mixed_units_above = math::max_unscaled_condition<T>;
     static constexpr Real max_condition =
         singular_above < mixed_units_above ? singular_above : mixed_units_above;
 
     /// Row k is the pivot's column as step k found it.
     SPRAT_INLINE Tile<T, Team> columns() const { return work_.template tile<1>(); }
-    SPRAT_INLINE Tile<T, Team> pivot_rows() const {
-        return work_.template tile<Held<T, Team>::is_in_registers ? 0 : 2>();
-    }
     SPRAT_INLINE Line<T, Team> scales() const { return work_.vector(0); }
     SPRAT_INLINE int* pivots() const { return work_.indices(0); }
     SPRAT_INLINE int* step_of() const { return work_.indices(1); }
@@ -140,14 +125,6 @@ private:
     SPRAT_INLINE void load(const Stored<Real>& source) {
         work_.team.load(source, work_.template tile<0>(), {});
         m_.read(work_.team, size_, source.cols());
-    }
-
-    /// The bound on ‖U⁻¹‖ is near the exponential of a row's sum over its largest entry.
-    SPRAT_INLINE bool bound_may_suffice() const {
-        const auto entry = [&](const auto& at) { return rough_magnitude(m_.get(at, 0)); };
-        return sizeof(Real) > sizeof(float) || size_ <= 16 ||
-               work_.team.sum(0, size_, entry) <
-                   (is_complex<T> ? 10 : 8) * work_.team.max(0, size_, entry);
     }
 
     /// Going forward only, it drops each row that has given its pivot. Returns whether every column
@@ -182,7 +159,6 @@ private:
                 team.for_own_lanes(0, size, [&](const auto& at) {
                     const auto own = m_.get(at, 0) * at.spread(inverse);
                     const auto others = select(at.is(pivot), at.spread(T(0)), own);
-                    if constexpr (IsForward) at.overwrite(pivot_rows()[k], others);
                     shift(at, height, steps[k], others,
                           IsForward ? others : select(at.is(pivot), at.spread(T(-1)), own));
                 });

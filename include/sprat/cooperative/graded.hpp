@@ -1,32 +1,44 @@
-// A = VΛVᴴ for a covariance in mixed units, whose small eigenvalues `Eigh` would lose in the
-// rounding of the large ones. Rotating the rows of its Cholesky factor until they are orthogonal
-// keeps them.
+// A = VΛVᴴ for a covariance in mixed units, whose small values Householder's reflections would lose
+// in the rounding of the large ones. Rotating the rows of its Cholesky factor until they are
+// orthogonal keeps them (Veselić and Hari, "A note on a one-sided Jacobi algorithm", 1989).
 #pragma once
 
 #include <sprat/cooperative/cholesky.hpp>
 #include <sprat/cooperative/sweeps.hpp>
-#include <sprat/math/rotation.hpp>
+#include <sprat/math/one_sided_jacobi.hpp>
 
 namespace sprat::cooperative {
 
-/// Small matrices are held to the accuracy that a lane gives them.
-template <class Team>
-constexpr int max_even_span = Team::width > 8 ? 1024 : 32;
-
-/// Whether the diagonal is positive, and spans more than that.
+/// Whether no entry of the diagonal is negative, and the positive ones differ enough to suggest
+/// mixed units. Leaves minus the diagonal in the reals 2.
 template <class T, class Team>
-SPRAT_INLINE bool is_graded(const Team& team, const Stored<RealOf<T>>& a,
-                            Line<RealOf<T>, Team> diagonal) {
+SPRAT_TEAM_STEP bool is_graded(const Workspace<T, Team>& work, const Stored<RealOf<T>>& a) {
+    constexpr int span = 32;
     using Real = RealOf<T>;
-    team.for_each(a.rows(), [&](int i) { diagonal.set(i, real_part(a.template get<T>(i, i))); });
-    const auto any_up_to = [&](Real limit) {
+    const Team& team = work.team;
+    const auto keys = work.reals(2);
+    team.for_each(a.rows(), [&](int i) { keys.set(i, -real_part(a.template get<T>(i, i))); });
+    const auto any_between = [&](Real low, Real high) {
         return team.bits(0, a.rows(), [=](const auto& at) {
-            return !(at.load(diagonal) > at.spread(limit));
+            return -at.load(keys) > at.spread(low) && -at.load(keys) < at.spread(high);
         }) != 0;
     };
-    return !any_up_to(0) && any_up_to(team.max(0, a.rows(), [=](const auto& at) {
-        return at.load(diagonal);
-    }) / max_even_span<Team>);
+    const Real largest = team.max(0, a.rows(), [=](const auto& at) { return abs(at.load(keys)); });
+    return any_between(0, largest / Real(span)) && !any_between(-Limits<T>::infinity, 0);
+}
+
+/// Whether a square matrix is Hermitian, up to rounding in its own units.
+template <class T, class Team>
+SPRAT_TEAM_STEP bool is_nearly_hermitian(const Team& team, const Stored<RealOf<T>>& a) {
+    bool differs = false;
+    team.for_each(a.rows(), [&](int row) {
+        const auto entry = [&](int i, int j) { return a.template get<T>(i, j); };
+        for (int col = 0; col <= row && !differs; ++col) {
+            differs = !math::are_mirrored(entry(row, col), entry(col, row),
+                                          real_part(entry(row, row)), real_part(entry(col, col)));
+        }
+    });
+    return !team.any_member(differs);
 }
 
 /// Returns whether it had to. `squares` has the squared length of each row.
@@ -78,23 +90,77 @@ SPRAT_INLINE bool sweep_pairs(const Team& team, Tile<T, Team> u, int size,
     return team.any_member(has_turned);
 }
 
-/// If A is graded and positive definite, leaves its parts where `Eigh` does and returns true.
+/// Entry (i, j) of the tile becomes entry (order[i], order[j]) of a Hermitian matrix.
 template <class T, class Team>
-SPRAT_TEAM_STEP bool decompose_if_graded(const Workspace<T, Team>& work,
-                                         const Stored<RealOf<T>>& a) {
+SPRAT_TEAM_STEP void load_in_order(const Team& team, const Stored<RealOf<T>>& a, const int* order,
+                                   Tile<T, Team> m) {
+    const int size = a.rows();
+    team.for_each(size, [&](int col) {
+        for (int row = 0; row < size; ++row) {
+            const int i = order[row];
+            const int j = order[col];
+            const T entry = i < j ? conjugate(a.template get<T>(j, i)) : a.template get<T>(i, j);
+            m[row].set(col, i == j ? T(real_part(entry)) : entry);
+        }
+    });
+    pad_to_quads(team, m, size, size);
+}
+
+/// Entry j moves to place order[j].
+template <class T, class Team>
+SPRAT_INLINE void scatter(Line<T, Team> line, const int* order, int size) {
+    std::uint64_t moved = 0;
+    for (int start = 0; start < size; ++start) {
+        T carried = line[start];
+        for (int j = order[start]; (moved >> j & 1) == 0; j = order[j]) {
+            moved |= std::uint64_t{1} << j;
+            const T next = line[j];
+            line.set(j, carried);
+            carried = next;
+        }
+    }
+}
+
+/// After `is_graded`. Leaves A's parts where `Eigh` does and returns true, unless A fails the
+/// demand, or its pivots are so even that reflections, which are several times quicker, will do.
+template <Demand Wanted, class T, class Team>
+SPRAT_TEAM_STEP bool decompose_graded(const Workspace<T, Team>& work, const Stored<RealOf<T>>& a) {
+    using Real = RealOf<T>;
+    // It gives a variable without variance a row of its own to rotate, and is then taken away.
+    constexpr Real shift = Limits<T>::tiny * 0x1p26;
     const Team& team = work.team;
     const int size = a.rows();
     const auto u = work.template tile<0>();
     const auto values = work.reals(0);
-    if (!is_graded<T>(team, a, values)) return false;
-    load_hermitian(team, a, u);
-    const Scales<RealOf<T>> scales = rescale(team, u, size, size, Limits<T>::square_safe);
-    if (!scales.is_finite || !Cholesky<T, Team>(work, u, size).factor().is_definite) return false;
+    const int* const order = work.indices(1);
+    // With the largest variance first, the rows are nearly orthogonal from the start.
+    sort(team, work.reals(2), size, size, work.reals(3), work.indices(0), work.indices(1));
+    Scales<Real> scales{};
+    const auto fill = [&] {
+        load_in_order(team, a, order, u);
+        scales = rescale(team, u, size, size, Limits<T>::square_safe);
+        if (Wanted != Demand::regular)
+            team.for_each(size, [=](int i) { u[i].set(i, u[i][i] + T(shift)); });
+    };
+    if constexpr (Wanted == Demand::regular) {
+        fill();
+        if (!Cholesky<T, Team, Wanted>(work, u, size).factor().is_definite) return false;
+    } else {
+        const Real max_lift = math::SemidefiniteLimits<T>::invisible_lift(size);
+        if (factor_semidefinite(work, u, size, max_lift, fill) > max_lift) return false;
+    }
+    bool has_small_pivot = false;
+    team.for_each(size, [&](int row) {
+        has_small_pivot |=
+            squared_magnitude(u[row][row]) * math::max_even_span < squared_magnitude(u[0][0]);
+    });
+    if (!team.any_member(has_small_pivot)) return false;
     team.for_each(size, [=](int row) {
-        RealOf<T> square = 0;
+        Real square = 0;
         for (int col = row; col < size; ++col)
             square = add_real_product(u[row][col], u[row][col], square);
         values.set(row, square);
+        scatter(u[row], order, size);
     });
     SPRAT_ROLLED
     for (int sweep = 1; sweep_pairs(team, u, size, values); ++sweep) {
@@ -102,9 +168,10 @@ SPRAT_TEAM_STEP bool decompose_if_graded(const Workspace<T, Team>& work,
     }
     sort(team, values, size, padded(size), work.reals(2), work.indices(0), work.indices(1));
     finish_vectors(team, u, size, size, [](int, T sign) { return sign; });
-    return team.max(0, size, [=](const auto& at) {
-        at.store(values,
-                 at.load(values) * at.spread(1 / scales.second) * at.spread(1 / scales.first));
+    return team.max(0, padded(size), [=](const auto& at) {
+        const auto is_own = at.is_before(size) && at.load(values) > at.spread(2 * shift);
+        at.store(values, select(is_own, at.load(values), at.spread(Real(0))) *
+                             at.spread(1 / scales.second) * at.spread(1 / scales.first));
         return at.load(values);
     }) < Limits<T>::infinity;
 }

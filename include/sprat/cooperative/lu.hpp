@@ -16,8 +16,8 @@ public:
 
     SPRAT_INLINE Lu(const Workspace<T, Team>& work, int size) : work_(work), size_(size) {}
 
-    /// If it `wants_inverse`, leaves (LU)⁻¹ in `columns()`.
-    SPRAT_INLINE Status factor(const Stored<Real>& a, bool wants_inverse) {
+    /// Only a pivot of zero makes it `singular`.
+    SPRAT_INLINE Status factor(const Stored<Real>& a) {
         SPRAT_ROLLED
         for (int attempt = 0;; ++attempt) {
             load(work_.team, a, columns(), row_places_);
@@ -25,7 +25,7 @@ public:
             if (!(squared_norm < Limits<T>::infinity)) return Status::non_finite;
             const bool has_pivots = eliminate();
             const bool has_grown = !(weigh_rows() <= squared_norm * Real(size_ * size_));
-            if (has_pivots && !has_grown) break;
+            if (has_pivots && !has_grown) return Status::ok;
             if (!has_grown || attempt == max_attempts)
                 return has_pivots ? Status::not_converged : Status::singular;
             // Partial pivoting can double a row at every step, until rounding leaves nothing of it.
@@ -34,8 +34,13 @@ public:
                  work_.indices(0));
             row_places_ = {work_.indices(1)};
         }
+    }
+
+    /// Whether rounding can account for the determinant. If it `wants_inverse`, leaves (LU)⁻¹ in
+    /// `columns()`.
+    SPRAT_INLINE Status check_regular(bool wants_inverse) const {
         if (!wants_inverse && is_clear(squared_condition_bound())) return Status::ok;
-        set_identity();
+        set_identity(work_.team, columns(), size_, row_places_);
         solve(size_);
         return is_clear(squared_condition()) || is_regular() ? Status::ok : Status::singular;
     }
@@ -173,7 +178,7 @@ private:
                 used |= std::uint64_t{1} << pivot;
                 SPRAT_UNROLL_INNER
                 for (int i = j; i < 4; ++i) lower(i, j) = m[first + i][pivot];
-                inverses[j] = is_zero ? T(0) : reciprocal_of_any(lower(j, j));
+                inverses[j] = is_zero ? T(0) : math::reciprocal_of_any(lower(j, j));
                 team.for_lanes(0, end, [&](const auto& at) {
                     auto rows = load_rows(at, m, first);
                     rows[j] =
@@ -233,15 +238,6 @@ private:
         });
     }
 
-    SPRAT_INLINE static T reciprocal_of_any(T x) {
-        if constexpr (is_complex<T>) {
-            const Real scale = normalizer(rough_magnitude(x));
-            return reciprocal(x * scale) * scale;
-        } else {
-            return reciprocal(x);
-        }
-    }
-
     /// Returns the squared norm of L.
     SPRAT_TEAM_STEP Real weigh_rows() const {
         const auto f = factors();
@@ -262,17 +258,6 @@ private:
             weights.set(i, -((sums[0] + sums[1]) + (sums[2] + sums[3])));
         });
         return -work_.team.sum(0, size_, [=](const auto& at) { return at.load(weights); });
-    }
-
-    SPRAT_TEAM_STEP void set_identity() const {
-        const auto x = columns();
-        work_.team.for_lanes(0, padded(size_),
-                             [=, size = size_, places = row_places_](const auto& at) {
-                                 for_rows(0, padded(size), [&](int row) {
-                                     at.store(x[row < size ? places[row] : row],
-                                              unit_entry<T>(at, row < size ? row : -1));
-                                 });
-                             });
     }
 
     /// Rounding changes row i by about ε‖Lᵢ‖, and column i of the inverse magnifies that.

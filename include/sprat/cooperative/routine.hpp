@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <sprat/math/platform.hpp>
 #include <string_view>
 
 namespace sprat::cooperative {
@@ -38,10 +39,20 @@ enum class Routine : std::uint8_t {
     polar,
     nearest_rotation,
     pseudo_invert,
+    pseudo_invert_with_rank,
     least_squares,
+    least_squares_with_rank,
     kalman_predict,
     kalman_update,
 };
+
+SPRAT_INLINE constexpr bool fits_b(Routine routine) {
+    return routine == Routine::least_squares || routine == Routine::least_squares_with_rank;
+}
+SPRAT_INLINE constexpr bool takes_cutoff(Routine routine) {
+    return fits_b(routine) || routine == Routine::pseudo_invert ||
+           routine == Routine::pseudo_invert_with_rank;
+}
 
 struct Plan {
     std::string_view name;
@@ -74,8 +85,10 @@ inline constexpr Plan plans[] = {
     {"svdvals", Routine::svdvals, Family::svd, 1},
     {"polar", Routine::polar, Family::svd, 3},
     {"nearest_rotation", Routine::nearest_rotation, Family::svd, 3},
-    {"pseudo_invert", Routine::pseudo_invert, Family::svd, 3},
+    {"pseudo_invert", Routine::pseudo_invert, Family::svd, 4},
+    {"pseudo_invert_with_rank", Routine::pseudo_invert_with_rank, Family::svd, 4},
     {"least_squares", Routine::least_squares, Family::svd, 4},
+    {"least_squares_with_rank", Routine::least_squares_with_rank, Family::svd, 4},
     {"kalman_predict", Routine::kalman_predict, Family::kalman, 3},
     {"kalman_update", Routine::kalman_update, Family::kalman, 4},
 };

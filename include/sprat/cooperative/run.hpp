@@ -8,17 +8,18 @@
 
 namespace sprat::cooperative {
 
-/// `parameters` has the `map` of `eigh_map`.
+/// `parameters` has the `map` of `eigh_map`, or the `cutoff` of least squares.
 template <Family Kind, class T, class Team, class Operands, class Parameters>
 SPRAT_INLINE Status run_family(const Workspace<T, Team>& work, [[maybe_unused]] Routine routine,
                                Operands operand, [[maybe_unused]] const Parameters& parameters) {
     static_assert(math::keeps_ieee_rules<T>, "Sprat cannot detect failures under -ffast-math");
+    math::refuse_fast_math();
     if constexpr (Kind == Family::lu) return run_lu(work, routine, operand);
     if constexpr (Kind == Family::product) return run_product(work, operand);
     if constexpr (Kind == Family::cholesky) return run_cholesky(work, routine, operand);
     if constexpr (Kind == Family::eigh) return run_eigh(work, routine, operand);
     if constexpr (Kind == Family::eigh_map) return run_eigh_map(work, operand, parameters.map);
-    if constexpr (Kind == Family::svd) return run_svd(work, routine, operand);
+    if constexpr (Kind == Family::svd) return run_svd(work, routine, operand, parameters.cutoff);
     if constexpr (Kind == Family::kalman) return run_kalman(work, routine, operand);
 }
 

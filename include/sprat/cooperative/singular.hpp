@@ -1,8 +1,10 @@
-// The routines that start from A = UΣVᴴ.
+// The routines that start from A = UΣVᴴ, and the least squares that do so if given a cut-off.
 #pragma once
 
+#include <sprat/cooperative/revealed_rank.hpp>
 #include <sprat/cooperative/solves.hpp>
 #include <sprat/cooperative/svd.hpp>
+#include <sprat/math/pseudo_invert.hpp>
 
 namespace sprat::cooperative {
 
@@ -22,9 +24,9 @@ SPRAT_INLINE Status store_svd(const Team& team, const Svd<T, Team>& parts, bool 
 /// What a routine puts between two of the factors, in place of Σ.
 template <class T, class Team>
 SPRAT_INLINE void choose_weights(const Team& team, const Svd<T, Team>& parts, Routine routine,
-                                 int longer_side, Line<RealOf<T>, Team> weights) {
+                                 Cutoff share, Line<RealOf<T>, Team> weights) {
     using Real = RealOf<T>;
-    const Real cutoff = parts.values()[parts.order()[0]] * (Real(longer_side) * Limits<T>::epsilon);
+    const Real cutoff = parts.values()[parts.order()[0]] * static_cast<Real>(share.relative);
     team.for_each(padded(parts.rank()), [&](int k) {
         const Real value = parts.values()[k];
         Real weight = k < parts.rank() ? 1 : 0;
@@ -47,8 +49,46 @@ SPRAT_TEAM_STEP void scale_columns(const Team& team, Tile<T, Team> m, int rows, 
     });
 }
 
+/// Ends a least squares routine, whose X is for `scale` times A and for B over `b_scales`.
 template <class T, class Team, class Operands>
-SPRAT_INLINE Status run_svd(const Workspace<T, Team>& work, Routine routine, Operands operand) {
+SPRAT_INLINE Status store_solution(const Team& team, Routine routine, Operands operand,
+                                   Tile<T, Team> x, RowMap places, RealOf<T> scale,
+                                   Line<RealOf<T>, Team> b_scales, int rank) {
+    const auto target = fits_b(routine) ? operand(2) : operand(1);
+    scale_columns(team, x, target.rows(), target.cols(), scale, b_scales, fits_b(routine));
+    const Status status = conclude(team, x, target, places);
+    if (routine == Routine::least_squares_with_rank || routine == Routine::pseudo_invert_with_rank)
+        team.once(
+            [&] { operand(fits_b(routine) ? 3 : 2).set(0, 0, static_cast<RealOf<T>>(rank)); });
+    return status;
+}
+
+template <class T, class Team, class Operands>
+SPRAT_TEAM_STEP Status run_unit_free(const Workspace<T, Team>& work, Routine routine,
+                                     Operands operand) {
+    const Team& team = work.team;
+    const int rows = operand(0).rows();
+    const int b_cols = fits_b(routine) ? operand(1).cols() : rows;
+    const auto b_scales = work.reals(2);
+    RevealedRank<T, Team> parts(work, rows, operand(0).cols());
+    if (!parts.factor(operand(0))) return Status::non_finite;
+    const auto b = parts.right_sides();
+    if (fits_b(routine)) {
+        load(team, operand(1), b, parts.row_places());
+        if (!normalize_columns(team, b, rows, b_cols, b_scales)) return Status::non_finite;
+    } else {
+        set_identity(team, b, rows, parts.row_places());
+    }
+    parts.solve(b_cols);
+    return store_solution(team, routine, operand, parts.solution(), parts.solution_places(),
+                          parts.scale(), b_scales, parts.rank());
+}
+
+template <class T, class Team, class Operands>
+SPRAT_INLINE Status run_svd(const Workspace<T, Team>& work, Routine routine, Operands operand,
+                            Cutoff cutoff) {
+    if (!cutoff.is_valid()) return Status::non_finite;
+    if (takes_cutoff(routine) && !cutoff.is_set) return run_unit_free(work, routine, operand);
     const Team& team = work.team;
     const int rows = operand(0).rows();
     const int cols = operand(0).cols();
@@ -65,11 +105,11 @@ SPRAT_INLINE Status run_svd(const Workspace<T, Team>& work, Routine routine, Ope
     const auto weights = work.reals(1);
     const auto b_scales = work.reals(2);
     const auto y = work.template tile<2>();
-    const bool has_b = routine == Routine::least_squares;
-    const bool inverts = has_b || routine == Routine::pseudo_invert;
+    const bool has_b = fits_b(routine);
+    const bool inverts = takes_cutoff(routine);
     const auto target = has_b ? operand(2) : operand(1);
     const Shape shape{target.rows(), parts.rank(), target.cols()};
-    choose_weights(team, parts, routine, rows > cols ? rows : cols, weights);
+    choose_weights(team, parts, routine, cutoff, weights);
     auto x = inverts ? parts.uh() : parts.vh();
     if (has_b) {
         load(team, operand(1), y);
@@ -78,7 +118,14 @@ SPRAT_INLINE Status run_svd(const Workspace<T, Team>& work, Routine routine, Ope
         multiply<As::is>(team, {parts.rank(), rows, shape.cols}, parts.uh(), y, x);
     }
     multiply_weighted(team, shape, inverts ? parts.vh() : parts.uh(), weights, x, y);
-    if (inverts) scale_columns(team, y, shape.rows, shape.cols, parts.scale(), b_scales, has_b);
+    if (inverts) {
+        const auto rank = team.sum(0, parts.rank(), [=](const auto& at) {
+            return select(at.load(weights) > at.spread(RealOf<T>(0)), at.spread(RealOf<T>(1)),
+                          at.spread(RealOf<T>(0)));
+        });
+        return store_solution(team, routine, operand, y, {}, parts.scale(), b_scales,
+                              static_cast<int>(rank));
+    }
     const Status first = conclude(team, y, target);
     if (routine != Routine::polar || first != Status::ok) return first;
 

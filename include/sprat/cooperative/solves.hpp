@@ -57,12 +57,14 @@ SPRAT_INLINE void store_determinant(const Workspace<T, Team>& work, const Factor
 template <class T, class Team, class Operands>
 SPRAT_TEAM_STEP bool attempt_lu(const Workspace<T, Team>& work, Routine routine, Operands operand) {
     GaussJordan<T, Team> steps(work, operand(0).rows());
-    bool is_done = false;
-    // In a narrower team, the bound costs as much as it saves.
-    if constexpr (Team::width * sizeof(T) > 96 && Team::width > 16) {
-        is_done = routine == Routine::log_determinant && steps.eliminate_forward(operand(0));
+    const bool needs_inverse = routine != Routine::log_determinant;
+    // In a narrower team, a second loop for the determinant would cost the inverse its registers.
+    constexpr bool has_forward_loop = Team::width * sizeof(T) > 96 && Team::width > 16;
+    if (has_forward_loop && !needs_inverse) {
+        if (!steps.template eliminate<has_forward_loop>(operand(0), false)) return false;
+    } else if (!steps.template eliminate<false>(operand(0), needs_inverse)) {
+        return false;
     }
-    if (!is_done && !steps.eliminate(operand(0))) return false;
     if (routine == Routine::invert_multiply) return steps.solve(operand(1), operand(2));
     if (routine == Routine::invert) steps.store_inverse(operand(1));
     if (routine == Routine::log_determinant) store_determinant(work, steps, operand);
@@ -91,7 +93,9 @@ SPRAT_INLINE Status run_lu(const Workspace<T, Team>& work, Routine routine, Oper
     const Team& team = work.team;
     const int size = operand(0).rows();
     Lu<T, Team> lu(work, size);
-    const Status status = lu.factor(operand(0), routine == Routine::invert);
+    Status status = lu.factor(operand(0));
+    if (status == Status::ok && routine != Routine::log_determinant)
+        status = lu.check_regular(routine == Routine::invert);
     if (routine == Routine::invert_multiply) {
         const auto b = operand(1);
         const auto undo = work.reals(3);
@@ -147,17 +151,22 @@ SPRAT_INLINE Status run_cholesky(const Workspace<T, Team>& work, Routine routine
     const auto u = work.template tile<0>();
     const bool has_b = routine == Routine::mahalanobis_squared;
     load(team, operand(0).lower().adjoint(), u);
-    if (has_b) load_vector(team, operand(1), work.vector(0));
-    const auto found =
-        Cholesky<T, Team>(work, u, size).factor(has_b ? work.vector(0) : Line<T, Team>{});
-    if (found.is_definite && found.distance < Limits<T>::infinity) {
-        if (has_b) team.once([&] { operand(2).set(0, 0, found.distance); });
-        if (!has_b) team.store(u, operand(1).adjoint(), {});
+    bool is_definite = false;
+    if (has_b) {
+        load_vector(team, operand(1), work.vector(0));
+        const auto found = Cholesky<T, Team, Demand::regular>(work, u, size).factor(work.vector(0));
+        is_definite = found.is_definite;
+        if (is_definite && found.distance < Limits<T>::infinity) {
+            team.once([&] { operand(2).set(0, 0, found.distance); });
+            return Status::ok;
+        }
+    } else if (Cholesky<T, Team, Demand::positive_pivots>(work, u, size).factor().is_definite) {
+        team.store(u, operand(1).adjoint(), {});
         return Status::ok;
     }
     load_hermitian(team, operand(0), u);
     const Status status = !is_finite(team, u, size, size) ? Status::non_finite
-                          : found.is_definite             ? Status::overflow
+                          : is_definite                   ? Status::overflow
                                                           : Status::not_positive_definite;
     return has_b ? with_input(team, status, operand(1), u) : status;
 }

@@ -8,6 +8,14 @@
 
 namespace sprat::cooperative {
 
+/// Of any Hermitian matrix. A covariance keeps its small values.
+template <class T, class Team>
+SPRAT_INLINE Status decompose(const Workspace<T, Team>& work, const Eigh<T, Team>& parts,
+                              const Stored<RealOf<T>>& a, bool wants_vectors) {
+    if (is_graded(work, a) && decompose_graded<Demand::semidefinite>(work, a)) return Status::ok;
+    return parts.decompose(a, wants_vectors);
+}
+
 /// VᴴBV with its columns in order, in place of Bᴴ in tile 1.
 template <class T, class Team>
 SPRAT_INLINE void transform(const Workspace<T, Team>& work, const Eigh<T, Team>& parts, int size) {
@@ -28,10 +36,7 @@ SPRAT_INLINE Status run_eigh(const Workspace<T, Team>& work, Routine routine, Op
     const Team& team = work.team;
     const int size = operand(0).rows();
     const Eigh<T, Team> parts(work, size);
-    bool is_graded = false;
-    if constexpr (Team::width <= 8) is_graded = decompose_if_graded(work, operand(0));
-    Status status =
-        is_graded ? Status::ok : parts.decompose(operand(0), routine != Routine::eigvalsh);
+    Status status = decompose(work, parts, operand(0), routine != Routine::eigvalsh);
     const bool transforms = routine == Routine::eigh_transform;
     if (transforms) {
         const auto b = work.template tile<1>();
@@ -71,8 +76,9 @@ SPRAT_INLINE Status run_eigh_map(const Workspace<T, Team>& work, Operands operan
     using Real = RealOf<T>;
     const int size = operand(0).rows();
     const Eigh<T, Team> parts(work, size);
-    const bool is_graded = map.kind != Map::Kind::exp && decompose_if_graded(work, operand(0));
-    const Status status = is_graded ? Status::ok : parts.decompose(operand(0), true);
+    const bool keeps_small_values = map.kind != Map::Kind::exp && is_graded(work, operand(0)) &&
+                                    decompose_graded<Demand::regular>(work, operand(0));
+    const Status status = keeps_small_values ? Status::ok : parts.decompose(operand(0), true);
     if (status != Status::ok) return status;
 
     const Real lowest = parts.values()[parts.order()[0]];
@@ -82,7 +88,7 @@ SPRAT_INLINE Status run_eigh_map(const Workspace<T, Team>& work, Operands operan
     f.require_domain(lowest, verdict);
     // Reflections mix all rows, so they leave the rounding error of the largest value in every one.
     if (map.needs_nonzero())
-        verdict.require(f.is_floored() || lowest > (is_graded ? 0 : f.negligible()),
+        verdict.require(f.is_floored() || lowest > (keeps_small_values ? 0 : f.negligible()),
                         Status::singular);
     if (!verdict.is_ok()) return verdict.status();
     const auto mapped = work.reals(1);
@@ -99,7 +105,7 @@ SPRAT_INLINE Status run_eigh_map(const Workspace<T, Team>& work, Operands operan
     using Weight = decltype(f(RealOf<T>()));
     const int size = operand(0).rows();
     const Eigh<T, Team> parts(work, size);
-    Status status = parts.decompose(operand(0), true);
+    Status status = decompose(work, parts, operand(0), true);
     if (status != Status::ok) return status;
     const Line<Weight, Team> mapped{work.vector(0).data};
     work.team.for_each(padded(size),

@@ -1,6 +1,7 @@
 // A = UΣVᴴ, by reduction to a real bidiagonal matrix and Golub and Kahan's sweeps.
 #pragma once
 
+#include <sprat/cooperative/graded.hpp>
 #include <sprat/cooperative/householder.hpp>
 #include <sprat/cooperative/sturm.hpp>
 #include <sprat/cooperative/sweeps.hpp>
@@ -24,6 +25,50 @@ public:
           rank_(is_wide_ ? rows : cols) {}
 
     SPRAT_INLINE Status decompose(const Stored<Real>& a, Vectors wanted) {
+        if (length_ == rank_ && is_graded(work_, a) && decompose_covariance(a, wanted))
+            return Status::ok;
+        return decompose_by_reflections(a, wanted);
+    }
+
+    SPRAT_INLINE int rank() const { return rank_; }
+    /// Of A times `scale()`, so they cannot overflow. In no order, and zero in the padding.
+    SPRAT_INLINE Line<Real, Team> values() const { return work_.reals(0); }
+    SPRAT_INLINE Real scale() const { return scale_; }
+    /// The value at each place in descending order.
+    SPRAT_INLINE RowMap order() const { return {work_.indices(1)}; }
+    /// Uᴴ and Vᴴ, with a row for each value.
+    SPRAT_INLINE Tile<T, Team> uh() const { return factor(!is_wide_); }
+    SPRAT_INLINE Tile<T, Team> vh() const { return factor(is_wide_); }
+    /// det UVᵀ, for a real square matrix.
+    SPRAT_INLINE Real orientation() const { return orientation_; }
+
+private:
+    /// Keeps a bulge of ε³ clear of underflow when it is squared.
+    static constexpr Real sweep_scale = 0x1p34;
+    /// A CPU rotates the vectors while it waits for the next root.
+    static constexpr bool rotates_at_once = Team::threads == 1;
+
+    SPRAT_INLINE Tile<T, Team> factor(bool is_longer) const {
+        return is_longer ? work_.template tile<0>() : work_.template tile<1>();
+    }
+    SPRAT_INLINE Line<Real, Team> couplings() const { return work_.reals(1); }
+
+    /// A covariance has U = V, and its eigenvalues for Σ. Returns false if A is none.
+    SPRAT_INLINE bool decompose_covariance(const Stored<Real>& a, Vectors wanted) {
+        const Team& team = work_.team;
+        if (!is_nearly_hermitian<T>(team, a) || !decompose_graded<Demand::semidefinite>(work_, a))
+            return false;
+        scale_ = orientation_ = 1;
+        team.for_each(rank_, [&](int k) { work_.indices(1)[rank_ - 1 - work_.indices(0)[k]] = k; });
+        if (wanted == Vectors::none) return true;
+        team.for_lanes(0, padded(rank_), [&](const auto& at) {
+            for_rows(0, padded(rank_),
+                     [&](int row) { at.overwrite(vh()[row], at.load(uh()[row])); });
+        });
+        return true;
+    }
+
+    SPRAT_INLINE Status decompose_by_reflections(const Stored<Real>& a, Vectors wanted) {
         const Team& team = work_.team;
         const auto longer = work_.template tile<0>();
         team.load(a.adjoint(is_wide_), longer, {});
@@ -69,29 +114,6 @@ public:
             [=, rank = rank_](int row, T) { return row < rank ? phases[row] * signs[row] : T(1); });
         return Status::ok;
     }
-
-    SPRAT_INLINE int rank() const { return rank_; }
-    /// Of A times `scale()`, so they cannot overflow. In no order, and zero in the padding.
-    SPRAT_INLINE Line<Real, Team> values() const { return work_.reals(0); }
-    SPRAT_INLINE Real scale() const { return scale_; }
-    /// The value at each place in descending order.
-    SPRAT_INLINE RowMap order() const { return {work_.indices(1)}; }
-    /// Uᴴ and Vᴴ, with a row for each value.
-    SPRAT_INLINE Tile<T, Team> uh() const { return factor(!is_wide_); }
-    SPRAT_INLINE Tile<T, Team> vh() const { return factor(is_wide_); }
-    /// det UVᵀ, for a real square matrix.
-    SPRAT_INLINE Real orientation() const { return orientation_; }
-
-private:
-    /// Keeps a bulge of ε³ clear of underflow when it is squared.
-    static constexpr Real sweep_scale = 0x1p34;
-    /// A CPU rotates the vectors while it waits for the next root.
-    static constexpr bool rotates_at_once = Team::threads == 1;
-
-    SPRAT_INLINE Tile<T, Team> factor(bool is_longer) const {
-        return is_longer ? work_.template tile<0>() : work_.template tile<1>();
-    }
-    SPRAT_INLINE Line<Real, Team> couplings() const { return work_.reals(1); }
 
     /// Leaves the left reflectors in the columns of tile 0 and the right ones in the rows of tile
     /// 1, with their τ in vectors 2 and 3. Returns the determinant of them all, if they are real.

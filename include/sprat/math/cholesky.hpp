@@ -11,7 +11,17 @@ namespace math {
 template <class T>
 constexpr ScalarOf<T> max_inverse_trace = 1 / (32 * Limits<T>::epsilon);
 
-template <class T, int N>
+/// What a factorisation asks of its matrix.
+enum class Demand {
+    /// Enough for the factor, which is backward stable at any condition.
+    positive_pivots,
+    /// Clear of singular by more than rounding, as solving with the factor needs.
+    regular,
+    /// Not clearly indefinite. Only teams offer it; lanes have `Semidefinite`.
+    semidefinite,
+};
+
+template <class T, int N, Demand Wanted = Demand::regular>
 class Cholesky {
 public:
     using Real = RealOf<T>;
@@ -23,12 +33,14 @@ public:
         Vector<Real, N> scales;
         SPRAT_UNROLL
         for (int i = 0; i < N; ++i) scales[i] = normalizer(sqrt(abs(real_part(a(i, i)))));
+        is_definite_ = MaskOf<T>(true);
         SPRAT_UNROLL
         for (int j = 0; j < N; ++j) {
             Real pivot = real_part(a(j, j)) * scales[j] * scales[j];
             SPRAT_UNROLL
             for (int k = 0; k < j; ++k)
                 pivot = add_real_product(-factor_(j, k), factor_(j, k), pivot);
+            is_definite_ = is_definite_ && pivot >= Real(Limits<T>::tiny);
             const Real root = sqrt(pivot);
             factor_(j, j) = T(root);
             inverse_diagonal_[j] = reciprocal(root);
@@ -41,7 +53,7 @@ public:
                 factor_(i, j) = entry * inverse_diagonal_[j];
             }
         }
-        is_definite_ = is_clear_of_rounding();
+        if constexpr (Wanted == Demand::regular) is_definite_ = is_clear_of_rounding();
         SPRAT_UNROLL
         for (int i = 0; i < N; ++i) {
             const Real unscale = inverse_power_of_two(scales[i]);
@@ -67,22 +79,6 @@ public:
             b[i] = b[i] * inverse_diagonal_[row];
         }
         return b;
-    }
-
-    /// A⁻¹B.
-    template <int Cols>
-    SPRAT_INLINE Matrix<T, N, Cols> solve(const Matrix<T, N, Cols>& b) const {
-        Matrix<T, N, Cols> x = whiten(b);
-        SPRAT_UNROLL
-        for (int i = N * Cols - 1; i >= 0; --i) {
-            const int row = i / Cols;
-            SPRAT_UNROLL
-            for (int k = 0; k < N; ++k) {
-                if (k > row) x[i] = multiply_add(-conjugate(factor_(k, row)), x(k, i % Cols), x[i]);
-            }
-            x[i] = x[i] * inverse_diagonal_[row];
-        }
-        return x;
     }
 
 private:
@@ -134,7 +130,7 @@ template <class T, int N>
 SPRAT_INLINE Verdict<RealOf<T>> factor_into(const Matrix<T, N>& a, Matrix<T, N>& l) {
     Verdict<RealOf<T>> verdict;
     verdict.require(is_lower_finite(a), Status::non_finite);
-    const Cholesky<T, N> factored(a);
+    const Cholesky<T, N, Demand::positive_pivots> factored(a);
     verdict.require(factored.is_definite(), Status::not_positive_definite);
     l = factored.factor();
     return verdict;
@@ -149,7 +145,8 @@ struct CholeskyFactor {
 };
 
 /// A = LLᴴ for Hermitian A, read from its lower triangle. L is lower triangular with a positive
-/// diagonal. Fails with `non_finite` or `not_positive_definite`.
+/// diagonal. Fails with `non_finite`, or with `not_positive_definite` at a pivot that is not
+/// positive.
 template <class T, int N, int Cols>
 SPRAT_INLINE CholeskyFactor<T, N> cholesky(const Matrix<T, N, Cols>& a) {
     static_assert(Cols == N, "cholesky(A) needs a square A");

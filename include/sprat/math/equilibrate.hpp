@@ -11,6 +11,17 @@ SPRAT_INLINE T normalizer(T x) {
     return inverse_power_of_two(min(max(x, T(Limits<T>::tiny)), T(Limits<T>::huge)));
 }
 
+/// 1/x, even for a complex x that is not safe to square.
+template <class T>
+SPRAT_INLINE T reciprocal_of_any(T x) {
+    if constexpr (is_complex<T>) {
+        const RealOf<T> scale = normalizer(rough_magnitude(x));
+        return reciprocal(x * scale) * scale;
+    } else {
+        return reciprocal(x);
+    }
+}
+
 /// The largest `rough_magnitude` of an entry.
 template <class T, int Rows, int Cols>
 SPRAT_INLINE RealOf<T> largest_magnitude(const Matrix<T, Rows, Cols>& a) {
@@ -32,12 +43,13 @@ public:
         second_ = normalizer(largest * first_ * Real(1 / target));
     }
 
-    template <class T, int Rows, int Cols>
-    SPRAT_INLINE Matrix<T, Rows, Cols> apply(const Matrix<T, Rows, Cols>& a) const {
+    /// To a number or a matrix.
+    template <class Value>
+    SPRAT_INLINE Value apply(Value a) const {
         return a * first_ * second_;
     }
-    template <class T, int Rows, int Cols>
-    SPRAT_INLINE Matrix<T, Rows, Cols> undo(const Matrix<T, Rows, Cols>& a) const {
+    template <class Value>
+    SPRAT_INLINE Value undo(Value a) const {
         return a * inverse_power_of_two(second_) * inverse_power_of_two(first_);
     }
 

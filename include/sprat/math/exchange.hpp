@@ -26,9 +26,20 @@ SPRAT_INLINE void swap_columns_where(MaskOf<T> condition, Matrix<T, Rows, Cols>&
     for (int i = 0; i < Rows; ++i) swap_where(condition, a(i, first), a(i, second));
 }
 
+/// Has `sort_columns` move a matrix's rows.
+template <class M>
+struct RowsOf {
+    M& matrix;
+};
+
+template <class Mask, class M>
+SPRAT_INLINE void swap_columns_where(Mask condition, RowsOf<M> rows, int first, int second) {
+    swap_rows_where(condition, rows.matrix, first, second);
+}
+
 /// Sorts the first `size` keys upwards, keeping ties in order, and moves the columns with them.
 template <class Real, int N, class... Matrices>
-SPRAT_INLINE void sort_columns(int size, Vector<Real, N>& keys, Matrices&... matrices) {
+SPRAT_INLINE void sort_columns(int size, Vector<Real, N>& keys, Matrices&&... matrices) {
     SPRAT_UNROLL
     for (int pass = 0; pass < N; ++pass) {
         SPRAT_UNROLL

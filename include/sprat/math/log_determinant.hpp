@@ -1,3 +1,5 @@
+// det A = ±∏uₖₖ, from PA = LU. That is the determinant of a matrix within rounding of A, whatever
+// its condition, so only a pivot of zero fails.
 #pragma once
 
 #include <sprat/math/solve.hpp>
@@ -56,12 +58,20 @@ template <class T, int N>
 SPRAT_INLINE MaskOf<T> log_determinant_quickly(const Matrix<T, N>& a, LogDeterminant<T>& result) {
     const Lu<T, N> lu(a);
     Determinant<T> product(lu.parity());
+    RealOf<T> least(Limits<T>::infinity);
     SPRAT_UNROLL
-    for (int k = 0; k < N; ++k) product.multiply(lu.pivot(k), RealOf<T>(0));
+    for (int k = 0; k < N; ++k) {
+        product.multiply(lu.pivot(k), RealOf<T>(0));
+        least = min(least, rough_magnitude(lu.pivot(k)));
+    }
     result.sign = product.sign();
     result.log_abs = product.log_abs();
     result.status = Status::ok;
-    return is_clearly_regular(a, lu);
+    const RealOf<T> size = sqrt(squared_norm(a));
+    constexpr auto safe = Limits<T>::cube_safe;
+    return size > RealOf<T>(1 / safe) && size < RealOf<T>(safe) &&
+           least * RealOf<T>(max_unscaled_condition<T>) > size &&
+           abs(result.log_abs) < RealOf<T>(Limits<T>::infinity) && !lu.has_grown(a);
 }
 
 template <class T, int N>
@@ -69,11 +79,11 @@ SPRAT_INLINE LogDeterminant<T> log_determinant_carefully(const Matrix<T, N>& a) 
     auto verdict = check_inputs(a);
     const Equilibrated<T, N> balanced = equilibrate(a);
     const Lu<T, N> lu(balanced.matrix);
-    verdict.require(is_regular(lu), Status::singular);
-
     Determinant<T> product(lu.parity());
     SPRAT_UNROLL
     for (int k = 0; k < N; ++k) {
+        verdict.require(rough_magnitude(lu.pivot(k)) >= RealOf<T>(Limits<T>::tiny),
+                        Status::singular);
         product.multiply(lu.pivot(k),
                          binary_exponent(balanced.rows[k]) + binary_exponent(balanced.columns[k]));
     }
@@ -83,7 +93,8 @@ SPRAT_INLINE LogDeterminant<T> log_determinant_carefully(const Matrix<T, N>& a) 
 
 }  // namespace math
 
-/// The sign and the logarithm of |det A|. Fails with `non_finite` or `singular`.
+/// The sign and the logarithm of |det A|. Fails with `non_finite`, or with `singular` at a pivot of
+/// zero.
 template <class T, int N, int Cols>
 SPRAT_INLINE LogDeterminant<T> log_determinant(const Matrix<T, N, Cols>& a) {
     static_assert(Cols == N, "log_determinant(A) needs a square A");

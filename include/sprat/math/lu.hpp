@@ -1,12 +1,17 @@
 // PA = LU with partial pivoting. Rows move by selects, so all lanes take the same steps.
 #pragma once
 
+#include <sprat/math/equilibrate.hpp>
 #include <sprat/math/exchange.hpp>
 
 namespace sprat::math {
 
 /// Up to this size, the factors cannot grow enough to make a solution unstable.
 constexpr int max_size_without_growth = 5;
+
+/// A matrix of worse condition may be in mixed units, and is scaled before its pivots are chosen.
+template <class T>
+constexpr ScalarOf<T> max_unscaled_condition = 1 << 26;
 
 template <class T, int N>
 class Lu {
@@ -21,7 +26,7 @@ public:
                 swapped_(i, k) = rough_magnitude(factors_(i, k)) > rough_magnitude(factors_(k, k));
                 swap_rows_where(swapped_(i, k), factors_, k, i);
             }
-            inverse_pivots_[k] = reciprocal(factors_(k, k));
+            inverse_pivots_[k] = reciprocal_of_any(factors_(k, k));
             SPRAT_UNROLL
             for (int i = k + 1; i < N; ++i) {
                 factors_(i, k) = factors_(i, k) * inverse_pivots_[k];
@@ -189,7 +194,7 @@ SPRAT_INLINE MaskOf<T> is_clearly_regular(const Matrix<T, N>& a, const Lu<T, N>&
     constexpr bool is_small = N <= (is_complex<T> ? 4 : 8);
     constexpr ScalarOf<T> singular_above =
         1 / (Limits<T>::epsilon * (is_complex<T> ? 16 : 4) * N * (is_small ? 1 << N : 2));
-    constexpr ScalarOf<T> mixed_units_above = 1 << 26;
+    constexpr ScalarOf<T> mixed_units_above = max_unscaled_condition<T>;
     constexpr auto limit = singular_above < mixed_units_above ? singular_above : mixed_units_above;
     RealOf<T> squared_condition = lu.squared_inverse_bound() * squared_norm(a);
     if constexpr (!is_small)

@@ -31,6 +31,10 @@ namespace math {
 template <class T, int Rows, int Cols>
 struct LaneTraits<Matrix<T, Rows, Cols>> {};
 
+/// The most that the rank of such a matrix can be.
+template <int Rows, int Cols>
+constexpr int rank_of = Rows < Cols ? Rows : Cols;  // NOLINT(bugprone-branch-clone)
+
 /// How many real numbers a matrix holds.
 template <class M>
 constexpr int scalar_count = M::size * (is_complex<typename M::Element> ? 2 : 1);

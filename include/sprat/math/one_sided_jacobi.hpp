@@ -1,10 +1,15 @@
 // A = UΣVᴴ by rotating pairs of columns until they are orthogonal.
+//
+// A covariance in mixed units would lose its small values in the rounding of the large ones. It is
+// replaced by W, where A = WᴴW, whose columns each have one unit and keep them (Demmel and Veselić,
+// "Jacobi's method is more accurate than QR", 1992). Then U = V, and Σ is the square of W's.
 #pragma once
 
 #include <sprat/math/eigh_3x3.hpp>
 #include <sprat/math/equilibrate.hpp>
 #include <sprat/math/exchange.hpp>
 #include <sprat/math/rotation.hpp>
+#include <sprat/math/semidefinite.hpp>
 #include <sprat/math/sign_rule.hpp>
 #include <sprat/math/verdict.hpp>
 
@@ -41,8 +46,10 @@ struct OrthogonalisePair {
         for (int i = 1; i < N; ++i) coupling = multiply_add(conjugate(w(i, q)), w(i, p), coupling);
         const Real overlap = squared_magnitude(coupling);
         const Real lengths = first * second;
-        const MaskOf<T> turns = is_active && overlap > lengths * Real(tolerance * tolerance) &&
-                                min(first, second) > negligible;
+        const Real least_overlap = multiply_add(lengths, Real(tolerance * tolerance),
+                                                Real(Limits<T>::tiny / Limits<T>::epsilon));
+        const MaskOf<T> turns =
+            is_active && overlap > least_overlap && min(first, second) > negligible;
         if (!any(turns)) return;
         const Rotation<T> rotation(first, select(turns, coupling, literal<T>(0)), second);
         const Real small(Limits<T>::epsilon);
@@ -93,6 +100,16 @@ SPRAT_STEP void complete_column(Matrix<T, N>& u, int j, int rows, MaskOf<T> is_m
     for (int i = 0; i < N; ++i) u(i, j) = select(is_missing, column[i] * inverse_length, u(i, j));
 }
 
+/// A diagonal that spans no more than this is not in mixed units.
+constexpr int max_even_span = 1024;
+
+/// Whether two entries are each other's conjugates, up to rounding beside their two variances.
+template <class T>
+SPRAT_INLINE MaskOf<T> are_mirrored(T lower, T upper, RealOf<T> first, RealOf<T> second) {
+    return rough_magnitude(lower - conjugate(upper)) <=
+           sqrt(first) * sqrt(second) * RealOf<T>(8 * Limits<T>::epsilon);
+}
+
 /// Which singular vectors get computed. Past those, the longer factor has columns of zeros.
 enum class Vectors { none, thin, full };
 
@@ -118,8 +135,13 @@ struct SquareSvd {
         u = rescaling.apply(a);
         if (is_wide) u = adjoint(u);
         u = resized<N, N>(resized<N, MaxRank>(u));
-        const Real negligible = squared_norm(u) * Real(Limits<T>::epsilon * Limits<T>::epsilon / 4);
-        orthogonalise(rank, negligible);
+        Real negligible = squared_norm(u) * Real(Limits<T>::epsilon * Limits<T>::epsilon / 4);
+        MaskOf<T> is_factored = MaskOf<T>(rows == cols) && verdict.is_ok() && has_graded_diagonal();
+        if (any(is_factored)) {
+            is_factored = replace_by_factor(is_factored, rank);
+            negligible = select(is_factored, Real(0), negligible);
+        }
+        orthogonalise(rank, negligible, is_factored);
 
         Vector<Real, N> keys;
         SPRAT_UNROLL
@@ -129,6 +151,13 @@ struct SquareSvd {
         for (int j = 0; j < N; ++j) values[j] = sqrt(-keys[j]);
         if (wanted != Vectors::none)
             normalise(length, wanted == Vectors::full ? length : rank, keys, negligible);
+        if (any(is_factored)) {
+            values = select(is_factored, -keys * Real(1 / factor_scale / factor_scale), values);
+            SPRAT_UNROLL
+            for (int i = 0; i < N * N; ++i) {
+                if (i % N < rank) u[i] = select(is_factored, v[i], u[i]);
+            }
+        }
         values = rescaling.undo(values);
         verdict.require(is_finite(values), Status::overflow);
 
@@ -146,7 +175,49 @@ struct SquareSvd {
     }
 
 private:
-    SPRAT_INLINE void orthogonalise(int rank, const Real& negligible) {
+    /// Brings a factor's entries back to the size of the matrix's, and a little more.
+    static constexpr ScalarOf<T> factor_scale = 1 << 17;
+
+    SPRAT_INLINE MaskOf<T> has_graded_diagonal() const {
+        Real least(Limits<T>::infinity);
+        Real largest(0);
+        SPRAT_UNROLL_INNER
+        for (int i = 0; i < MaxRank; ++i) {
+            const Real variance = real_part(u(i, i));
+            least = select(variance == Real(0), least, min(least, variance));
+            largest = max(largest, variance);
+        }
+        return least > Real(0) && least * Real(max_even_span) < largest;
+    }
+
+    /// Returns where it did, which is where A is a covariance up to rounding.
+    SPRAT_STEP MaskOf<T> replace_by_factor(MaskOf<T> is_wanted, int rank) {
+        SPRAT_UNROLL
+        for (int i = 0; i < MaxRank; ++i) {
+            SPRAT_UNROLL
+            for (int j = 0; j <= i; ++j)
+                is_wanted = is_wanted &&
+                            are_mirrored(u(i, j), u(j, i), real_part(u(i, i)), real_part(u(j, j)));
+        }
+        if (!any(is_wanted)) return is_wanted;
+        Verdict<Real> is_covariance(
+            select(is_wanted, StatusOf<T>(Status::ok), StatusOf<T>(Status::skipped)));
+        const Semidefinite<T, MaxRank> parts(resized<MaxRank, MaxRank>(u), is_covariance,
+                                             SemidefiniteLimits<T>::invisible_lift(rank));
+        SPRAT_UNROLL
+        for (int i = 0; i < MaxRank; ++i) {
+            const Real root = sqrt(parts.d[i]) * Real(factor_scale);
+            SPRAT_UNROLL_INNER
+            for (int j = 0; j < MaxRank; ++j) {
+                const T entry = j > i ? conjugate(parts.l(j, i)) : literal<T>(i == j ? 1 : 0);
+                u(i, j) = select(is_covariance.is_ok(), entry * root, u(i, j));
+            }
+        }
+        return is_covariance.is_ok();
+    }
+
+    SPRAT_INLINE void orthogonalise(int rank, const Real& negligible,
+                                    [[maybe_unused]] const MaskOf<T>& is_factored) {
         v = identity<T, N>();
         if constexpr (N == 3 && MaxRank == 3 && !is_complex<T>) {
             // The eigenvectors of AᵀA are a start that usually leaves one sweep of tiny rotations.
@@ -155,7 +226,7 @@ private:
             if (rank == 3) {
                 const MaskOf<T> is_usable =
                     eigh_3x3(hermitian_product(transpose(u), transpose(u)), ignored, start);
-                v = select(is_usable, start, v);
+                v = select(is_usable && !is_factored, start, v);
                 u = u * v;
             }
         }
@@ -183,9 +254,6 @@ private:
         }
     }
 };
-
-template <int Rows, int Cols>
-constexpr int rank_of = Rows < Cols ? Rows : Cols;  // NOLINT(bugprone-branch-clone)
 
 /// Of a matrix of any shape.
 template <class T, int Rows, int Cols, int N = Rows + Cols - rank_of<Rows, Cols>>

@@ -28,9 +28,13 @@
 #endif
 
 // Matrices stay in registers only if every loop is unrolled and every call inlined. For those that
-// would not fit there anyway, SPRAT_COMPACT_CODE saves most of the compile time: only innermost
-// loops are unrolled, and the large steps of algorithms are shared between operations.
-#if !defined(SPRAT_COMPACT_CODE)
+// would not fit there anyway, the library's build asks for compact code, which saves most of the
+// compile time: only innermost loops are unrolled, and the large steps of algorithms are shared
+// between operations. nvcc needs that build's flags to compile it correctly.
+#if defined(SPRAT_DETAIL_COMPACT) && !defined(SPRAT_DETAIL_LIBRARY_KERNELS)
+#error "SPRAT_DETAIL_COMPACT is only for Sprat's own build"
+#endif
+#if !defined(SPRAT_DETAIL_COMPACT)
 #define SPRAT_UNROLL SPRAT_UNROLL_INNER
 #define SPRAT_STEP SPRAT_INLINE
 #elif defined(__CUDACC__)
@@ -63,7 +67,7 @@ constexpr bool has_fma = true;
 constexpr bool has_fma = false;
 #endif
 
-#if defined(SPRAT_COMPACT_CODE)
+#if defined(SPRAT_DETAIL_COMPACT)
 constexpr bool is_compact_code = true;
 #else
 constexpr bool is_compact_code = false;
@@ -84,6 +88,19 @@ constexpr bool keeps_ieee_rules =
     false;
 #else
     true;
+#endif
+
+#if defined(__NVCC__) && defined(__CUDA_ARCH__) && !defined(SPRAT_DETAIL_LIBRARY_KERNELS)
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" __device__ int __nvvm_reflect(const char*);
+/// No macro shows nvcc's --use_fast_math, but its optimiser knows. The assembler then stops at an
+/// instruction whose name is the message.
+SPRAT_INLINE void refuse_fast_math() {
+    if (__nvvm_reflect("__CUDA_FTZ") != 0 && __nvvm_reflect("__CUDA_PREC_DIV") == 0)
+        asm volatile("Sprat_cannot_detect_failures_under_use_fast_math;");
+}
+#else
+SPRAT_INLINE void refuse_fast_math() {}
 #endif
 
 template <class T>
@@ -194,6 +211,17 @@ SPRAT_INLINE float max(float a, float b) { return a > b ? a : b; }
 #endif
 SPRAT_INLINE double min(double a, double b) { return a < b ? a : b; }
 SPRAT_INLINE double max(double a, double b) { return a > b ? a : b; }
+
+// A pack has these as members. The names that a user's formula finds for it are `sprat::min` and
+// `sprat::max`, which keep NaN.
+template <template <class, int> class Pack, class Scalar, int Depth>
+SPRAT_INLINE Pack<Scalar, Depth> min(Pack<Scalar, Depth> a, Pack<Scalar, Depth> b) {
+    return a.or_less(b);
+}
+template <template <class, int> class Pack, class Scalar, int Depth>
+SPRAT_INLINE Pack<Scalar, Depth> max(Pack<Scalar, Depth> a, Pack<Scalar, Depth> b) {
+    return a.or_more(b);
+}
 
 /// 2^−⌊log₂|x|⌋, for |x| from `tiny` to `huge`: it takes the exponent's bits from twice the bias.
 SPRAT_INLINE float inverse_power_of_two(float x) {

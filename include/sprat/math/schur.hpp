@@ -47,27 +47,36 @@ struct Givens {
     }
 };
 
-/// Works on the leading size×size part of a matrix that is zero elsewhere, with entries near 2¹⁵.
+/// Works in place on the leading size×size part of a matrix that is zero elsewhere, with entries
+/// near 2¹⁵.
 template <class T, int N>
 struct Schur {
     using Real = RealOf<T>;
     using Mask = MaskOf<T>;
-    Matrix<T, N> h;
-    Matrix<T, N> q;
+    Matrix<T, N>& h;
+    Matrix<T, N>& q;
     Mask has_converged;
 
-    SPRAT_INLINE Schur(const Matrix<T, N>& a, int size, int max_sweeps, const Mask& is_finite)
-        : h(a), q(identity<T, N>()) {
+    SPRAT_INLINE Schur(Matrix<T, N>& a, Matrix<T, N>& basis, int size, int max_sweeps,
+                       const Mask& is_wanted)
+        : h(a), q(basis) {
+        SPRAT_UNROLL
+        for (int i = 0; i < N * N; ++i) q[i] = literal<T>(i / N == i % N ? 1 : 0);
         reduce_to_hessenberg(size);
-        const Real noise = sqrt(squared_norm(a)) * Real(Limits<T>::epsilon / 4);
+        // An entry is judged beside its neighbours, which keeps small eigenvalues accurate. Only
+        // where that makes no progress is it judged beside the whole matrix.
+        const Real rounding = sqrt(squared_norm(h)) * Real(Limits<T>::epsilon / 4);
         Real stalled_sweeps(0);
+        has_converged = Mask(false);
         for (int sweep = 0;; ++sweep) {
+            const Mask is_overdue = Mask(sweep > max_sweeps / 4) && !has_converged;
+            const Real noise = select(is_overdue, rounding, Real(smallest_coupling));
             stalled_sweeps = select(deflate(noise), Real(0), stalled_sweeps + Real(1));
             has_converged = Mask(true);
             SPRAT_UNROLL
             for (int k = 0; k + 2 < N; ++k)
                 has_converged = has_converged && !(is_coupled(k) && is_coupled(k + 1));
-            if (sweep == max_sweeps || !any(is_finite && !has_converged)) break;
+            if (sweep == max_sweeps || !any(is_wanted && !has_converged)) break;
             const Mask is_stalled = stalled_sweeps > Real(10);
             stalled_sweeps = select(is_stalled, Real(0), stalled_sweeps);
             chase_bulges(size, first_columns(is_stalled, sweep));
@@ -80,6 +89,9 @@ struct Schur {
     }
 
 private:
+    /// About where `Givens` stops turning.
+    static constexpr ScalarOf<T> smallest_coupling = 1024 / Limits<T>::square_safe;
+
     SPRAT_INLINE void reduce_to_hessenberg(int size) {
         SPRAT_UNROLL
         for (int col = 0; col + 2 < N; ++col) {
@@ -98,9 +110,16 @@ private:
         Mask has_split(false);
         SPRAT_UNROLL
         for (int k = 0; k + 1 < N; ++k) {
-            const Real neighbours = rough_magnitude(h(k, k)) + rough_magnitude(h(k + 1, k + 1));
-            const Mask splits =
-                rough_magnitude(h(k + 1, k)) <= max(noise, neighbours * Real(Limits<T>::epsilon));
+            const Real epsilon(Limits<T>::epsilon);
+            const Real below = rough_magnitude(h(k + 1, k));
+            const Real upper = rough_magnitude(h(k, k));
+            const Real lower = rough_magnitude(h(k + 1, k + 1));
+            // Dropping it moves both eigenvalues by about below·above / gap (Ahues and Tisseur, "A
+            // new deflation criterion for the QR algorithm", 1997).
+            const Real gap = max(rough_magnitude(h(k, k) - h(k + 1, k + 1)), upper * epsilon);
+            const Mask splits = below <= noise || (below <= (upper + lower) * epsilon &&
+                                                   below * rough_magnitude(h(k, k + 1)) <=
+                                                       min(upper, lower) * gap * epsilon);
             has_split = has_split || (splits && is_coupled(k));
             h(k + 1, k) = select(splits, literal<T>(0), h(k + 1, k));
         }
@@ -132,6 +151,12 @@ private:
                                          multiply_add(h(k, k) - upper, h(k, k) - lower, -cross));
             columns(k, 1) = h(k + 1, k) * ((h(k, k) - upper) + (h(k + 1, k + 1) - lower));
             columns(k, 2) = h(k + 1, k) * h(k + 2, k + 1);
+            // Products of a block's small entries would be too small for `Givens`.
+            const Real scale = normalizer(
+                max(rough_magnitude(columns(k, 0)),
+                    max(rough_magnitude(columns(k, 1)), rough_magnitude(columns(k, 2)))));
+            SPRAT_UNROLL_INNER
+            for (int i = 0; i < 3; ++i) columns(k, i) = columns(k, i) * scale * Real(1 << 15);
         }
         return columns;
     }

@@ -10,6 +10,7 @@ SPRAT_INLINE math::MaskOf<T> is_finite(const Matrix<T, Rows, Cols>& a) {
     static_assert(math::keeps_ieee_rules<T>,
                   "Sprat cannot detect failures under -ffast-math: compile one-matrix calls and "
                   "custom operations without it");
+    math::refuse_fast_math();
     // Zero times a finite number is zero; times anything else it is NaN.
     return math::sum_in_chains<true>(a) == math::RealOf<T>(0);
 }
@@ -37,19 +38,25 @@ public:
     SPRAT_INLINE Mask is_ok() const { return status_ == LaneStatus(Status::ok); }
     SPRAT_INLINE LaneStatus status() const { return status_; }
 
-    /// `result` where the item is ok, NaN elsewhere.
+    /// Sets `result` to NaN where the item is not ok.
     template <class Element, int Rows, int Cols>
-    SPRAT_INLINE Matrix<Element, Rows, Cols> or_nan(Matrix<Element, Rows, Cols> result) const {
+    SPRAT_INLINE void blank(Matrix<Element, Rows, Cols>& result) const {
         using math::select;
         const Mask keeps = is_ok();
         if constexpr (math::is_spilled<T, Rows * Cols>) {
-            if (all(keeps)) return result;
+            if (all(keeps)) return;
         }
         SPRAT_UNROLL
         for (int i = 0; i < math::scalar_count<Matrix<Element, Rows, Cols>>; ++i) {
             auto& scalar = math::scalar_at(result, i);
             scalar = select(keeps, scalar, math::RealOf<T>(math::Limits<T>::nan));
         }
+    }
+
+    /// `result` where the item is ok, NaN elsewhere.
+    template <class Element, int Rows, int Cols>
+    SPRAT_INLINE Matrix<Element, Rows, Cols> or_nan(Matrix<Element, Rows, Cols> result) const {
+        blank(result);
         return result;
     }
 
@@ -69,6 +76,8 @@ namespace math {
 /// Of the entries that `from_lower` reads.
 template <class T, int N>
 SPRAT_INLINE MaskOf<T> is_lower_finite(const Matrix<T, N>& a) {
+    static_assert(keeps_ieee_rules<T>, "Sprat cannot detect failures under -ffast-math");
+    refuse_fast_math();
     RealOf<T> total(0);
     SPRAT_UNROLL
     for (int i = 0; i < N; ++i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <sprat/math/eigh_map.hpp>
+#include <sprat/math/pseudo_invert.hpp>
 #include <sprat/signature.hpp>
 
 namespace sprat::ops {
@@ -10,6 +11,8 @@ namespace sprat::ops {
 struct Parameters {
     int rows = 0;
     int cols = 0;
+    /// Only least squares and pseudo-inverses read it.
+    Cutoff cutoff{};
 };
 
 /// Those of `eigh_map`.
@@ -18,8 +21,11 @@ struct MapParameters {
     Map map{};
 };
 
-template <int Rows, int Cols = Rows>
+template <class Op, int Rows, int Cols = Rows>
 struct Builtin : Parameters {
+    /// Tells the operation itself from a user's that derives from it.
+    using Original = Op;
+
     SPRAT_INLINE Builtin() : Parameters{Rows, Cols} {}
 };
 

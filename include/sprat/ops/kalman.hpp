@@ -8,7 +8,7 @@ namespace sprat::ops {
 
 /// State x and p; inputs f and q.
 template <class Real, int N>
-struct KalmanPredict : Builtin<N, 1> {
+struct KalmanPredict : Builtin<KalmanPredict<Real, N>, N, 1> {
     static constexpr const char* builtin = "kalman_predict";
     using Square = Matrix<Real, N>;
     using Signature =
@@ -23,7 +23,7 @@ struct KalmanPredict : Builtin<N, 1> {
 
 /// State x and p; inputs z, h and r.
 template <class Real, int N, int M>
-struct KalmanUpdate : Builtin<N, 1> {
+struct KalmanUpdate : Builtin<KalmanUpdate<Real, N, M>, N, 1> {
     static constexpr const char* builtin = "kalman_update";
     using Signature =
         sprat::Signature<State<Vector<Real, N>>, State<Matrix<Real, N>>, In<Vector<Real, M>>,

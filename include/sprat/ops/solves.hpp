@@ -11,7 +11,7 @@ namespace sprat::ops {
 
 /// a → x = A⁻¹.
 template <class Element, int N>
-struct Invert : Builtin<N> {
+struct Invert : Builtin<Invert<Element, N>, N> {
     static constexpr const char* builtin = "invert";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Matrix<Element, N>>>;
     static constexpr bool has_attempt = math::has_quick_lu<N>;
@@ -28,7 +28,7 @@ struct Invert : Builtin<N> {
 
 /// a, b → x = A⁻¹B.
 template <class Element, int N, int Cols = N>
-struct InvertMultiply : Builtin<N> {
+struct InvertMultiply : Builtin<InvertMultiply<Element, N, Cols>, N> {
     static constexpr const char* builtin = "invert_multiply";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, In<Matrix<Element, N, Cols>>,
                                        Out<Matrix<Element, N, Cols>>>;
@@ -48,7 +48,7 @@ struct InvertMultiply : Builtin<N> {
 
 /// a, b → x = AB.
 template <class Element, int Rows, int Inner = Rows, int Cols = Inner>
-struct Multiply : Builtin<Rows, Inner> {
+struct Multiply : Builtin<Multiply<Element, Rows, Inner, Cols>, Rows, Inner> {
     static constexpr const char* builtin = "multiply";
     using Signature =
         sprat::Signature<In<Matrix<Element, Rows, Inner>>, In<Matrix<Element, Inner, Cols>>,
@@ -71,7 +71,7 @@ struct Multiply : Builtin<Rows, Inner> {
 
 /// a → sign, log_abs.
 template <class Element, int N>
-struct LogDeterminant : Builtin<N> {
+struct LogDeterminant : Builtin<LogDeterminant<Element, N>, N> {
     static constexpr const char* builtin = "log_determinant";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Vector<Element, 1>>,
                                        Out<Vector<math::RealOf<Element>, 1>>>;
@@ -98,7 +98,7 @@ struct LogDeterminant : Builtin<N> {
 
 /// a → l, where A = LLᴴ.
 template <class Element, int N>
-struct Cholesky : Builtin<N> {
+struct Cholesky : Builtin<Cholesky<Element, N>, N> {
     static constexpr const char* builtin = "cholesky";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, Out<Matrix<Element, N>>>;
 
@@ -110,7 +110,7 @@ struct Cholesky : Builtin<N> {
 
 /// a, b → x = bᴴA⁻¹b.
 template <class Element, int N>
-struct MahalanobisSquared : Builtin<N> {
+struct MahalanobisSquared : Builtin<MahalanobisSquared<Element, N>, N> {
     static constexpr const char* builtin = "mahalanobis_squared";
     using Signature = sprat::Signature<In<Matrix<Element, N>>, In<Vector<Element, N>>,
                                        Out<Vector<math::RealOf<Element>, 1>>>;

@@ -10,7 +10,7 @@ namespace sprat::ops {
 
 /// Decomposes the first operand, then calls `Derived::finish(parts, a, others...)` for the status.
 template <class Derived, class Element, int N>
-struct Spectral : Builtin<N> {
+struct Spectral : Builtin<Derived, N> {
     static constexpr bool has_attempt = math::has_quick_eigh<Element, N>;
 
     template <class T, class... Others>
@@ -130,7 +130,7 @@ struct EighTransform : Spectral<EighTransform<Element, N>, Element, N> {
 
 /// a → values, vectors, both complex.
 template <class Element, int N>
-struct Eig : Builtin<N> {
+struct Eig : Builtin<Eig<Element, N>, N> {
     static constexpr const char* builtin = "eig";
     using Signature =
         sprat::Signature<In<Matrix<Element, N>>, Out<Vector<math::ComplexOf<Element>, N>>,
@@ -139,10 +139,7 @@ struct Eig : Builtin<N> {
     template <class T, class C>
     SPRAT_INLINE auto operator()(const Matrix<T, N>& a, Vector<C, N>& values,
                                  Matrix<C, N>& vectors) const {
-        const auto parts = math::eig_of_part(a, this->rows);
-        values = parts.values;
-        vectors = parts.vectors;
-        return parts.status;
+        return math::eig_of_part(a, this->rows, values, vectors);
     }
 };
 

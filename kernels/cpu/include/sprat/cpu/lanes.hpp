@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sprat/cpu/registers.hpp>
+#include <sprat/math/functions.hpp>
 
 // A function body that evaluates `expression` for every register r.
 #define SPRAT_FOR_REGISTERS(Result, expression)                     \
@@ -12,6 +13,9 @@
     return result
 
 namespace sprat::cpu::SPRAT_INSTRUCTION_SET {
+
+// A formula that names these without `sprat::` finds them through its lanes.
+using sprat::max, sprat::min;
 
 template <class Scalar, int Depth>
 struct LaneMask {
@@ -147,11 +151,12 @@ struct Lanes {
         SPRAT_FOR_REGISTERS(Lanes,
                             register_multiply_add<Scalar>(a.parts[r], b.parts[r], c.parts[r]));
     }
-    friend SPRAT_HOST_INLINE Lanes min(const Lanes& a, const Lanes& b) {
-        SPRAT_FOR_REGISTERS(Lanes, register_min<Scalar>(a.parts[r], b.parts[r]));
+    // For `math::min` and `math::max`.
+    SPRAT_HOST_INLINE Lanes or_less(const Lanes& b) const {
+        SPRAT_FOR_REGISTERS(Lanes, register_min<Scalar>(parts[r], b.parts[r]));
     }
-    friend SPRAT_HOST_INLINE Lanes max(const Lanes& a, const Lanes& b) {
-        SPRAT_FOR_REGISTERS(Lanes, register_max<Scalar>(a.parts[r], b.parts[r]));
+    SPRAT_HOST_INLINE Lanes or_more(const Lanes& b) const {
+        SPRAT_FOR_REGISTERS(Lanes, register_max<Scalar>(parts[r], b.parts[r]));
     }
     friend SPRAT_HOST_INLINE Lanes sqrt(const Lanes& a) {
         SPRAT_FOR_REGISTERS(Lanes, register_sqrt<Scalar>(a.parts[r]));

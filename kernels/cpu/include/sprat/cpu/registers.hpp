@@ -1,27 +1,34 @@
 // One SIMD register of the instruction set that this file is compiled for.
 //
 // Each set has a namespace of its own, so that the linker can never give wide code to a caller on
-// a narrower path.
+// a narrower path. The library's kernels have yet others, so that it can never replace their code
+// with a user's, which was compiled with other flags.
 #pragma once
 
 #include <cstdint>
 #include <sprat/math/platform.hpp>
 #include <utility>
 
+#if defined(SPRAT_DETAIL_LIBRARY_KERNELS)
+#define SPRAT_OWN_NAME(set) library_##set
+#else
+#define SPRAT_OWN_NAME(set) set
+#endif
+
 #if defined(__AVX512F__) && defined(__AVX512DQ__) && defined(__AVX512BW__) && defined(__AVX512VL__)
-#define SPRAT_INSTRUCTION_SET avx512
+#define SPRAT_INSTRUCTION_SET SPRAT_OWN_NAME(avx512)
 #define SPRAT_REGISTER_BYTES 64
 #define SPRAT_INTRINSIC(name) _mm512_##name
 #define SPRAT_VECTOR_FLOAT(name) _ZGVeN16v_##name##f
 #define SPRAT_VECTOR_DOUBLE(name) _ZGVeN8v_##name
 #elif defined(__AVX2__) && defined(__FMA__)
-#define SPRAT_INSTRUCTION_SET avx2
+#define SPRAT_INSTRUCTION_SET SPRAT_OWN_NAME(avx2)
 #define SPRAT_REGISTER_BYTES 32
 #define SPRAT_INTRINSIC(name) _mm256_##name
 #define SPRAT_VECTOR_FLOAT(name) _ZGVdN8v_##name##f
 #define SPRAT_VECTOR_DOUBLE(name) _ZGVdN4v_##name
 #else
-#define SPRAT_INSTRUCTION_SET baseline
+#define SPRAT_INSTRUCTION_SET SPRAT_OWN_NAME(baseline)
 #define SPRAT_REGISTER_BYTES 16
 #endif
 

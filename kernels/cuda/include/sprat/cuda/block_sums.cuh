@@ -83,7 +83,14 @@ struct BlockSums {
             Signature::for_each([&](auto operand) {
                 const int own_index = i - Signature::sum_scalars_before(operand.index);
                 if (operand.is_sum && own_index >= 0 && own_index < operand.scalars) {
-                    static_cast<double*>(operands[operand.index].data)[own_index] = total;
+                    const Access& access = operands[operand.index];
+                    constexpr int cols = decltype(operand)::Item::cols;
+                    const int row = own_index / operand.parts / cols;
+                    const int col = own_index / operand.parts % cols;
+                    if (access.entries.is_mirrored(row, col)) return;
+                    static_cast<double*>(
+                        access.data)[access.entries.offset(row, col) + own_index % operand.parts] =
+                        total;
                 }
             });
             if (i >= own && context.counts != nullptr)

@@ -29,6 +29,7 @@ class TeamOperation<Op, Threads, Signature<First, Others...>> {
     static constexpr auto routine = plan_for<Op>.routine;
     static constexpr int tiles = plan_for<Op>.tiles;
 
+    static_assert(!detail::is_derived<Op>, "warps and blocks cannot run an operation of your own");
     static_assert(tiles > 0, "warps and blocks run every built-in operation but Eig");
     static_assert(size <= 64, "a matrix has at most 64 rows and columns");
     static_assert(Threads == 8 || Threads == 16 || Threads == 32 || Threads == 64,
