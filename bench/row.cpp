@@ -109,10 +109,6 @@ double host_copy_us(const demo::Job& job) {
         [&] { return time_us([&] { std::memcpy(&halves[bytes], halves.data(), bytes); }); });
 }
 
-void require(Reply reply) {
-    if (reply != Reply::ok) throw Error(describe(reply));
-}
-
 void verify_same_filters(const demo::Job& ours, const demo::Job& theirs) {
     const ArrayView our_p = ours.operand(1);
     const ArrayView their_p = theirs.operand(1);

@@ -73,8 +73,10 @@ double time_us(const Work& work) {
     return microseconds(start, Clock::now());
 }
 
-/// Throws unless the reply is `ok`.
-void require(Reply reply);
+inline void require(Reply reply) {
+    if (reply != Reply::ok) throw Error(describe(reply));
+}
+
 /// Throws unless a sample of Sprat's results is within the contract.
 void verify_sprat(const demo::Job& job);
 /// A filter has no contract of its own, so two runs of it must agree. Throws if they do not.
