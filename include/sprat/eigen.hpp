@@ -13,11 +13,11 @@ struct ItemTraits<Eigen::Matrix<Number, Rows, Cols, Options, Rows, Cols>> {
     static constexpr bool is_column_major = (Options & Eigen::RowMajor) == 0;
 };
 
-// Both work in device code too. A `std::complex` is an array of its two parts, which is the only
-// access to it that device code has.
+// Both work in device code where Eigen does. A `std::complex` is an array of its two parts, which
+// is the only access to it that device code has.
 
 template <class Derived>
-SPRAT_INLINE auto from_eigen(const Eigen::MatrixBase<Derived>& source) {
+EIGEN_DEVICE_FUNC auto from_eigen(const Eigen::MatrixBase<Derived>& source) {
     using Number = typename Derived::Scalar;
     using Result =
         Matrix<ElementFor<Number>, Derived::RowsAtCompileTime, Derived::ColsAtCompileTime>;
@@ -33,7 +33,7 @@ SPRAT_INLINE auto from_eigen(const Eigen::MatrixBase<Derived>& source) {
 }
 
 template <class Element, int Rows, int Cols>
-SPRAT_INLINE auto to_eigen(const Matrix<Element, Rows, Cols>& source) {
+EIGEN_DEVICE_FUNC auto to_eigen(const Matrix<Element, Rows, Cols>& source) {
     using Real = math::RealOf<Element>;
     constexpr int parts = math::is_complex<Element> ? 2 : 1;
     Eigen::Matrix<std::conditional_t<parts == 2, std::complex<Real>, Real>, Rows, Cols> result;
