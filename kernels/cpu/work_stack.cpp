@@ -5,11 +5,20 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <sprat/error.hpp>
 
 /// Calls `function(context)` with the stack pointer at `top`. The frame pointer keeps the old one,
 /// so debuggers and exceptions can unwind through it. `swapcontext` would cost two system calls.
 extern "C" void sprat_call_on_stack(const void* context, void (*function)(const void*), void* top);
+
+// These exist in a program that runs under AddressSanitizer, however Sprat itself was built.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" __attribute__((weak)) void __sanitizer_start_switch_fiber(void**, const void*,
+                                                                     std::size_t);
+extern "C" __attribute__((weak)) void __sanitizer_finish_switch_fiber(void*, const void**,
+                                                                      std::size_t*);
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 #if defined(__x86_64__)
 #define SPRAT_SWITCH_AND_CALL                                      \
@@ -55,6 +64,29 @@ pthread_key_t work_stack_owner() {
     return key;
 }
 
+/// AddressSanitizer must know which stack is in use, or an exception leaves false alarms behind.
+void call_under_sanitizer(void (*function)(const void*), const void* context) {
+    std::exception_ptr failure;
+    void* saved = nullptr;
+    const void* old_bottom = nullptr;
+    std::size_t old_bytes = 0;
+    const auto on_arrival = [&] {
+        __sanitizer_finish_switch_fiber(saved, &old_bottom, &old_bytes);
+        try {
+            function(context);
+        } catch (...) {
+            failure = std::current_exception();
+        }
+        __sanitizer_start_switch_fiber(&saved, old_bottom, old_bytes);
+    };
+    __sanitizer_start_switch_fiber(&saved, work_stack, work_stack_bytes);
+    sprat_call_on_stack(
+        &on_arrival, [](const void* own) { (*static_cast<decltype(&on_arrival)>(own))(); },
+        work_stack + work_stack_bytes);
+    __sanitizer_finish_switch_fiber(saved, nullptr, nullptr);
+    if (failure) std::rethrow_exception(failure);
+}
+
 }  // namespace
 
 bool reserve_work_stack() noexcept {
@@ -80,6 +112,7 @@ void call_on_work_stack(void (*function)(const void*), const void* context) {
                                   reinterpret_cast<std::uintptr_t>(work_stack);
     // A user's operation may itself make a batch call.
     if (height < work_stack_bytes) return function(context);
+    if (__sanitizer_start_switch_fiber != nullptr) return call_under_sanitizer(function, context);
     sprat_call_on_stack(context, function, work_stack + work_stack_bytes);
 }
 
