@@ -1,16 +1,15 @@
 # Eigen's peers take minutes to compile.
 add_executable(sprat-bench EXCLUDE_FROM_ALL cpu_race.cpp cpu_rows.cpp cpu_sweep.cpp main.cpp
-  one_matrix.cpp peers/robotics.cpp robotics_rows.cpp row.cpp sweep.cpp ../tests/support/arena.cpp)
+  one_matrix.cpp peers/robotics.cpp robotics_rows.cpp row.cpp sweep.cpp)
 sprat_compile_operations(robotics_rows.cpp)
 sprat_configure(sprat-bench)
 target_link_libraries(sprat-bench PRIVATE sprat_support CLI11::CLI11 nlohmann_json::nlohmann_json
   lapacke openblas)
 
-foreach(type Double Float ComplexDouble ComplexFloat)
+foreach(type float64 float32 complex128 complex64)
   add_library(sprat_peers_${type} OBJECT EXCLUDE_FROM_ALL peers/cpu.cpp)
   sprat_configure(sprat_peers_${type})
-  target_compile_definitions(sprat_peers_${type} PRIVATE SPRAT_TYPE=${type})
-  target_include_directories(sprat_peers_${type} PRIVATE ../include)
+  target_compile_definitions(sprat_peers_${type} PRIVATE SPRAT_TYPE=${${type}})
   target_link_libraries(sprat_peers_${type} PRIVATE Eigen3::Eigen)
   target_link_libraries(sprat-bench PRIVATE sprat_peers_${type})
 endforeach()

@@ -9,11 +9,11 @@ extern "C" void openblas_set_num_threads(int threads);
 namespace sprat::bench {
 
 Measurement race_libraries(const std::function<double()>& sprat, const Problem& problem,
-                           const demo::Job& job) {
+                           const support::Job& job) {
     constexpr std::array by_type{cpu_peers_of<float>, cpu_peers_of<double>,
                                  cpu_peers_of<Complex<float>>, cpu_peers_of<Complex<double>>};
     openblas_set_num_threads(1);
-    demo::Job theirs = problem.generate();
+    support::Job theirs = problem.generate();
     std::vector<void*> pointers;
     for (const ArrayView& view : theirs.operands()) pointers.push_back(view.data);
     std::vector<Contender> contenders;
@@ -36,14 +36,14 @@ Measurement race_libraries(const std::function<double()>& sprat, const Problem& 
 }
 
 Measurement race_cpu_peers(const std::function<double()>& sprat, const Problem& problem,
-                           const demo::Job& job) {
+                           const support::Job& job) {
     Measurement result = race_libraries(sprat, problem, job);
     verify_sprat(job);
     result.limit_us = host_copy_us(job);
     return result;
 }
 
-Measurement race_on_cpu(const Problem& problem, demo::Job job, test::Arena* arena) {
+Measurement race_on_cpu(const Problem& problem, support::Job job, support::Arena* arena) {
     batch::run(Cpu{}, job.operation(), job.operands(), job.status());
     const std::vector<ArrayView> operands = arena != nullptr ? arena->views : job.operands();
     const Span<Status> status = arena != nullptr ? arena->status : job.status();

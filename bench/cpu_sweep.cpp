@@ -15,18 +15,18 @@ std::size_t count_for(std::string_view operation, ScalarType scalar, int size) {
 }
 
 Measurement measure_one_matrix(const Problem& problem) {
-    demo::Job job = problem.generate();
+    support::Job job = problem.generate();
     return race_cpu_peers([&] { return time_us([&] { run_one_at_a_time(job); }); }, problem, job);
 }
 
 Measurement measure_trip(const Problem& problem) {
-    demo::Job job = problem.generate();
+    support::Job job = problem.generate();
     FrameTimer timer(job, Backend::cpu);
     return race_cpu_peers([&] { return timer.submit().trip_us(); }, problem, job);
 }
 
 Measurement measure_threads(const Problem& problem) {
-    demo::Job job = problem.generate();
+    support::Job job = problem.generate();
     const std::vector<ArrayView> operands = job.operands();
     const auto on = [&](int threads) {
         return time_us([&] { batch::run(Cpu{threads}, job.operation(), operands, job.status()); });

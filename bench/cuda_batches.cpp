@@ -3,14 +3,14 @@
 #include "bench/cpu_race.hpp"
 #include "bench/cuda_race.hpp"
 #include "bench/peers/vendor.hpp"
-#include "bench/replay.hpp"
 #include "bench/sweep.hpp"
+#include "support/replay.hpp"
 
 // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): it misreads std::function.
 namespace sprat::bench {
 namespace {
 
-using demo::Job;
+using support::Job;
 using Enqueue = std::function<void()>;
 
 constexpr Duration burst = std::chrono::milliseconds(2);
@@ -19,9 +19,9 @@ constexpr auto stream = VendorPeers::stream;
 
 /// Enough calls in a row to hide the cost of a launch.
 std::function<double()> per_call(const Enqueue& enqueue) {
-    const Replay one(stream(), enqueue);
+    const support::Replay one(stream(), enqueue);
     const int calls = std::clamp(static_cast<int>(1500 / time_us([&] { one.run(); })), 1, 40);
-    const auto all = std::make_shared<Replay>(stream(), [=] {
+    const auto all = std::make_shared<support::Replay>(stream(), [=] {
         for (int call = 0; call < calls; ++call) enqueue();
     });
     return [=] { return time_us([&] { all->run(); }) / calls; };
@@ -37,21 +37,21 @@ std::function<double()> per_call(const Enqueue& restore, const Enqueue& enqueue)
 }
 
 void enqueue_copy(void* target, const void* source, std::size_t bytes) {
-    cuda::check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice, stream()),
-                "copying");
+    detail::cuda::check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice, stream()),
+                        "copying");
 }
 
 /// A copy that moves as many bytes as the job. A small one is quicker in a graph, and a large one
 /// outside.
 std::function<double()> copy_like(const Job& job) {
     const std::size_t bytes = (bytes_moved(job) / 2 + 255) / 256 * 256;
-    const std::shared_ptr<std::byte> halves = demo::allocate_on_device(2 * bytes);
+    const std::shared_ptr<std::byte> halves = support::allocate_on_device(2 * bytes);
     const Enqueue copy = [=] { enqueue_copy(halves.get() + bytes, halves.get(), bytes); };
     return [copy, in_graph = per_call(copy)] {
         constexpr int calls = 10;
         const double in_stream = time_us([&] {
             for (int call = 0; call < calls; ++call) copy();
-            cuda::check(cudaStreamSynchronize(stream()), "waiting");
+            detail::cuda::check(cudaStreamSynchronize(stream()), "waiting");
         });
         return std::min(in_stream / calls, in_graph());
     };
@@ -61,7 +61,7 @@ std::function<double()> batch_calls(const Job& job, const std::vector<ArrayView>
                                     Span<Status> status) {
     const auto call = [=, &job] { batch::run(Cuda{stream()}, job.operation(), operands, status); };
     if (!job.operation().has(Role::state)) return per_call(call);
-    const auto restore = [operands, start = std::make_shared<demo::DeviceJob>(job)] {
+    const auto restore = [operands, start = std::make_shared<support::DeviceJob>(job)] {
         for (const std::size_t i : {0, 1}) {
             enqueue_copy(operands[i].data, start->operands()[i].data,
                          operands[i].count() * operands[i].type.bytes());
@@ -96,13 +96,13 @@ Measurement race_vendor(const std::function<double()>& sprat, const Problem& pro
 
 }  // namespace
 
-Measurement race_on_gpu(const Problem& problem, Job job, Peers which, test::Arena* arena) {
-    Job on_cpu = job;
-    const demo::DeviceJob device(job);
+Measurement race_on_gpu(const Problem& problem, Job job, Peers which, support::Arena* arena) {
+    Job on_cpu = job.operation().has(Role::state) ? job : Job(job.operation(), 0);
+    const support::DeviceJob device(job);
     std::function<double()> sprat = batch_calls(job, device.operands(), device.status());
     sprat();
     device.download(job);
-    std::optional<demo::DeviceCopy> arranged;
+    std::optional<support::DeviceCopy> arranged;
     if (arena != nullptr) {
         arranged.emplace(arena->bytes);
         sprat = batch_calls(job, arranged->moved(arena->views), arranged->moved(arena->status));
@@ -126,7 +126,7 @@ Measurement race_on_gpu(const Problem& problem, Job job, Peers which, test::Aren
 
 Measurement race_device_copy(const Problem& problem) {
     Job job = problem.generate();
-    const demo::DeviceJob device(job);
+    const support::DeviceJob device(job);
     Measurement result = race(batch_calls(job, device.operands(), device.status()),
                               {{"device copy of as many bytes", copy_like(job)}});
     result.limit_us = result.peer_us;
@@ -139,16 +139,16 @@ Measurement race_chain(const Problem& problem) {
     constexpr int pairs = 50;
     Job job = problem.generate();
     Job theirs = job;
-    const demo::DeviceJob device(job);
+    const support::DeviceJob device(job);
     const VendorPeers peers(job, Peers::all);
     const std::vector<ArrayView> back{device.operands()[1], device.operands()[0]};
-    const Replay ours(peers.stream(), [&] {
+    const support::Replay ours(peers.stream(), [&] {
         for (int call = 0; call < 2 * pairs; ++call) {
             batch::run(Cuda{peers.stream()}, job.operation(),
                        call % 2 == 0 ? device.operands() : back, device.status());
         }
     });
-    const Replay peer(peers.stream(), [&] {
+    const support::Replay peer(peers.stream(), [&] {
         for (int pair = 0; pair < pairs; ++pair) peers.enqueue_two_inversions();
     });
     const VendorPeers::Routine& routine = peers.routines()[0];
@@ -157,7 +157,8 @@ Measurement race_chain(const Problem& problem) {
     device.download(job);
     verify_sprat(job);
     const std::size_t bytes = job.count() * job.operand(0).type.bytes();
-    demo::copy_bytes(theirs.operand(0).data, peers.device_block() + peers.input_offset(0), bytes);
+    support::copy_bytes(theirs.operand(0).data, peers.device_block() + peers.input_offset(0),
+                        bytes);
     peers.download(routine, theirs);
     verify_vendor(routine, theirs);
     return result;

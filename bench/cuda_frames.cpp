@@ -4,13 +4,13 @@
 #include "bench/cuda_race.hpp"
 #include "bench/frame_timer.hpp"
 #include "bench/peers/vendor.hpp"
-#include "bench/replay.hpp"
+#include "support/replay.hpp"
 
 namespace sprat::bench {
 namespace {
 
-using cuda::check;
-using demo::Job;
+using detail::cuda::check;
+using support::Job;
 
 /// A vendor routine between one upload and one download of pinned memory.
 class PeerFrame {
@@ -24,7 +24,7 @@ public:
           down_(pinned()) {
         job_.inputs(0, job_.count(), inputs_);
         copy_in();
-        replay_ = std::make_unique<Replay>(peers.stream(), [this] { enqueue(); });
+        replay_ = std::make_unique<support::Replay>(peers.stream(), [this] { enqueue(); });
     }
 
     std::string name() const { return routine_.name + (replay_->is_graph() ? ", in a graph" : ""); }
@@ -47,7 +47,7 @@ public:
     }
 
 private:
-    demo::DeviceMemory pinned() const {
+    support::DeviceMemory pinned() const {
         void* memory = nullptr;
         check(cudaMallocHost(&memory, peers_.block_bytes()), "allocating");
         return {static_cast<std::byte*>(memory), cudaFreeHost};
@@ -61,10 +61,10 @@ private:
 
     void copy_in() {
         for (std::size_t i = 0; i < inputs_.size(); ++i) {
-            pipeline::copy_items(inputs_[i], up_.get() + peers_.input_offset(i), 0, job_.count(),
-                                 Backend::cuda);
+            detail::pipeline::copy_items(inputs_[i], up_.get() + peers_.input_offset(i), 0,
+                                         job_.count(), detail::pipeline::Caching::bypassed);
         }
-        pipeline::finish_copies();
+        detail::pipeline::finish_copies();
     }
 
     void enqueue() const {
@@ -87,9 +87,9 @@ private:
     const VendorPeers::Routine& routine_;
     std::vector<ArrayView> inputs_;
     std::vector<int> info_;
-    demo::DeviceMemory up_;
-    demo::DeviceMemory down_;
-    std::unique_ptr<Replay> replay_;
+    support::DeviceMemory up_;
+    support::DeviceMemory down_;
+    std::unique_ptr<support::Replay> replay_;
 };
 
 }  // namespace

@@ -6,8 +6,8 @@
 namespace sprat::bench {
 
 /// A batch call on resident data. The vendor has no batched `eig`, so that races a CPU.
-Measurement race_on_gpu(const Problem& problem, demo::Job job, Peers which,
-                        test::Arena* arena = nullptr);
+Measurement race_on_gpu(const Problem& problem, support::Job job, Peers which,
+                        support::Arena* arena = nullptr);
 /// A batch call, against a copy that moves as many bytes.
 Measurement race_device_copy(const Problem& problem);
 Measurement race_chain(const Problem& problem);

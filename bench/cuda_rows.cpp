@@ -16,7 +16,7 @@ Measurement batch(const Problem& problem) {
     return race_on_gpu(problem, problem.generate(), Peers::all);
 }
 
-Measurement stable_batch(const Problem& problem, demo::Job job, test::Arena* arena) {
+Measurement stable_batch(const Problem& problem, support::Job job, support::Arena* arena) {
     return race_on_gpu(problem, std::move(job), Peers::stable, arena);
 }
 

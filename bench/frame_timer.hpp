@@ -23,7 +23,7 @@ struct FrameTimes {
 class FrameTimer {
 public:
     /// Results are read into `job`.
-    FrameTimer(demo::Job& job, Backend backend)
+    FrameTimer(support::Job& job, Backend backend)
         : job_(job),
           pipeline_(job.operation(), options(job, backend), [this](const RuntimeResult& result) {
               times_.delivered = Clock::now();
@@ -45,16 +45,18 @@ public:
         const TimePoint begun = Clock::now();
         RuntimeFrame frame = pipeline_.acquire(job_.count());
         for (std::size_t i = 0; frame && i < inputs_.size(); ++i) {
-            pipeline::copy_items(inputs_[i], frame.operand(static_cast<int>(i)).data, 0,
-                                 job_.count(), pipeline_.backend());
+            detail::pipeline::copy_items(
+                inputs_[i], frame.operand(static_cast<int>(i)).data, 0, job_.count(),
+                pipeline_.backend() == Backend::cuda ? detail::pipeline::Caching::bypassed
+                                                     : detail::pipeline::Caching::cached);
         }
-        pipeline::finish_copies();
+        detail::pipeline::finish_copies();
         const TimePoint copied_in = Clock::now();
         return await(frame.submit(), begun, copied_in);
     }
 
 private:
-    static PipelineOptions options(const demo::Job& job, Backend backend) {
+    static PipelineOptions options(const support::Job& job, Backend backend) {
         PipelineOptions result;
         result.capacity = job.count();
         result.backend = backend;
@@ -68,7 +70,7 @@ private:
         return {begun, copied_in, times_.delivered, times_.read};
     }
 
-    demo::Job& job_;
+    support::Job& job_;
     std::vector<ArrayView> inputs_;
     FrameTimes times_;
     RuntimePipeline pipeline_;

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "bench/row.hpp"
-#include "demo/support/check.hpp"
+#include "support/check.hpp"
 
 namespace {
 
@@ -17,7 +17,7 @@ using bench::time_us;
 using Op = ops::InvertMultiply<float, 3>;
 using Square = Matrix<float, 3>;
 
-double frames_per_second(const PipelineOptions& options, demo::Job& job) {
+double frames_per_second(const PipelineOptions& options, support::Job& job) {
     constexpr int frames = 20'000;
     Pipeline pipeline(Op{}, options, [&](const Result<Op>& result) {
         if (!result.status().empty()) job.store_results(result, 0, 0, result.count);
@@ -27,13 +27,13 @@ double frames_per_second(const PipelineOptions& options, demo::Job& job) {
             require(pipeline.submit(View<Square>(job.operand(0)), View<Square>(job.operand(1))));
         require(pipeline.flush());
     });
-    if (demo::worst_error(job) > 2 || pipeline.statistics().on_time != frames)
+    if (support::worst_error(job) > 2 || pipeline.statistics().on_time != frames)
         throw Error("a frame was wrong or late");
     return frames / total_us * 1e6;
 }
 
 void measure(Backend backend, bool spin) {
-    demo::Job job = demo::generate_job("invert_multiply", ScalarType::float32, {3}, 4000);
+    support::Job job = support::generate_job("invert_multiply", ScalarType::float32, {3}, 4000);
     const View<Square> a(job.operand(0));
     PipelineOptions options;
     options.backend = backend;

@@ -25,9 +25,10 @@ std::vector<bench::Row> matching_rows(const std::string& pattern,
     }
     std::vector<bench::Row> rows;
     std::set<std::string> names;
-    if (!cuda::has_gpu()) fmt::print(stderr, "There is no GPU, so there are no cuda rows.\n");
-    const std::array groups{cuda::has_gpu() ? bench::cuda_rows() : rows,
-                            cuda::has_gpu() ? bench::cuda_sweep_rows(files) : rows,
+    if (!detail::cuda::has_gpu())
+        fmt::print(stderr, "There is no GPU, so there are no cuda rows.\n");
+    const std::array groups{detail::cuda::has_gpu() ? bench::cuda_rows() : rows,
+                            detail::cuda::has_gpu() ? bench::cuda_sweep_rows(files) : rows,
                             bench::robotics_rows(), bench::cpu_rows(),
                             bench::cpu_sweep_rows(files)};
     for (const auto& group : groups) {

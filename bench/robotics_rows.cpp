@@ -3,19 +3,19 @@
 
 #include "bench/peers/robotics.hpp"
 #include "bench/row.hpp"
-#include "demo/examples/gicp_step.hpp"
+#include "support/gicp_step.hpp"
 
 namespace sprat::bench {
 namespace {
 
 Measurement measure_kalman(const Problem& problem, const FilterLoops::Variants& eigen) {
-    const demo::Job start = problem.generate();
-    demo::Job ours = start;
-    demo::Job theirs = start;
+    const support::Job start = problem.generate();
+    support::Job ours = start;
+    support::Job theirs = start;
     const std::vector<ArrayView> operands = ours.operands();
     std::vector<void*> pointers;
     for (const ArrayView& view : theirs.operands()) pointers.push_back(view.data);
-    const auto from_start = [&](demo::Job& job, const auto& work) {
+    const auto from_start = [&](support::Job& job, const auto& work) {
         job.store_results(start, 0, 0, start.count());
         return time_us(work);
     };
@@ -37,7 +37,7 @@ Measurement measure_kalman(const Problem& problem, const FilterLoops::Variants& 
 class Clouds {
 public:
     explicit Clouds(std::size_t count)
-        : data_(demo::generate_job("mahalanobis_squared", ScalarType::float32, {3}, 2 * count)),
+        : data_(support::generate_job("mahalanobis_squared", ScalarType::float32, {3}, 2 * count)),
           matches_(count) {
         std::mt19937 random(1);
         for (std::size_t i = 0; i < count; ++i)
@@ -83,7 +83,7 @@ private:
         return data_.operand(operand, cloud * matches_.size(), matches_.size());
     }
 
-    demo::Job data_;
+    support::Job data_;
     std::vector<std::int32_t> matches_;
 };
 
@@ -140,7 +140,7 @@ std::vector<Row> robotics_rows() {
         add("kalman_predict", filter.state_size, filter.predict);
         add("kalman_update", filter.measurement_size, filter.update);
     }
-    if (cuda::has_gpu()) rows.push_back(make_row("cuda/trip", gicp, measure_gicp_trip));
+    if (detail::cuda::has_gpu()) rows.push_back(make_row("cuda/trip", gicp, measure_gicp_trip));
     return rows;
 }
 

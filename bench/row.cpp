@@ -5,14 +5,14 @@
 #include <cstring>
 #include <sprat/error.hpp>
 
-#include "demo/support/check.hpp"
+#include "support/check.hpp"
 
 namespace sprat::bench {
 namespace {
 
-using demo::fewer_if_large;
+using support::fewer_if_large;
 
-std::size_t sample_step(const demo::Job& job) {
+std::size_t sample_step(const support::Job& job) {
     return job.count() / fewer_if_large(1000, job.operand(0).type.rows, 3) | 1;
 }
 
@@ -32,11 +32,11 @@ void run_burst(const std::function<double()>& run, Duration burst, std::vector<d
 
 }  // namespace
 
-demo::Job Problem::generate() const {
+support::Job Problem::generate() const {
     const std::size_t distinct_items = fewer_if_large(65521, size, 61);
-    const demo::Sizes sizes =
-        operation == "kalman_update" ? demo::Sizes{size, other} : demo::Sizes{other, size};
-    return demo::generate_job(operation, scalar, sizes, std::min(count, distinct_items))
+    const support::Sizes sizes =
+        operation == "kalman_update" ? support::Sizes{size, other} : support::Sizes{other, size};
+    return support::generate_job(operation, scalar, sizes, std::min(count, distinct_items))
         .repeated(count);
 }
 
@@ -51,9 +51,9 @@ std::vector<Problem> every_size(std::size_t count) {
 
 Row make_row(const std::string& kind, const Problem& problem,
              std::function<Measurement(const Problem&)> measure) {
-    constexpr std::array types{"f32", "f64", "c64", "c128"};
-    return {fmt::format("{}/{}/{}/{}x{}/{}", kind, problem.operation,
-                        types.at(static_cast<std::size_t>(problem.scalar)), problem.size,
+    const ItemType entry{problem.scalar, 1, 1};
+    return {fmt::format("{}/{}/{}{}/{}x{}/{}", kind, problem.operation,
+                        is_complex(entry.scalar) ? 'c' : 'f', 8 * entry.entry_bytes(), problem.size,
                         problem.other, problem.count),
             [problem, measure = std::move(measure)] { return measure(problem); }};
 }
@@ -95,21 +95,21 @@ Measurement against_one_core(Measurement measurement) {
     return measurement;
 }
 
-std::size_t bytes_moved(const demo::Job& job) {
+std::size_t bytes_moved(const support::Job& job) {
     std::size_t bytes = sizeof(Status);
     for (const Operand& operand : job.operation().operands)
         bytes += operand.type.bytes() * (operand.role == Role::state ? 2 : 1);
     return bytes * job.count();
 }
 
-double host_copy_us(const demo::Job& job) {
+double host_copy_us(const support::Job& job) {
     const std::size_t bytes = bytes_moved(job) / 2;
     std::vector<std::byte> halves(2 * bytes);
     return median_us(
         [&] { return time_us([&] { std::memcpy(&halves[bytes], halves.data(), bytes); }); });
 }
 
-void verify_same_filters(const demo::Job& ours, const demo::Job& theirs) {
+void verify_same_filters(const support::Job& ours, const support::Job& theirs) {
     const ArrayView our_p = ours.operand(1);
     const ArrayView their_p = theirs.operand(1);
     const int rows = our_p.type.rows;
@@ -117,22 +117,22 @@ void verify_same_filters(const demo::Job& ours, const demo::Job& theirs) {
         double difference = 0;
         double size = 0;
         for (int i = 0; i < rows * rows; ++i) {
-            const auto expected = demo::get_entry(their_p, item, i / rows, i % rows);
-            difference += std::norm(demo::get_entry(our_p, item, i / rows, i % rows) - expected);
+            const auto expected = support::get_entry(their_p, item, i / rows, i % rows);
+            difference += std::norm(support::get_entry(our_p, item, i / rows, i % rows) - expected);
             size += std::norm(expected);
         }
         if (!(difference < 1e-8 * size)) throw Error("two filters' covariances disagree");
     }
 }
 
-void verify_sprat(const demo::Job& job) {
-    const double error = demo::worst_error(job, sample_step(job));
-    if (error > demo::error_bound(job.operation().name)) {
+void verify_sprat(const support::Job& job) {
+    const double error = support::worst_error(job, sample_step(job));
+    if (error > support::error_bound(job.operation().name)) {
         throw Error(fmt::format("Sprat's results are off by {} n·ε", error));
     }
 }
 
-void verify_peer(const std::string& name, const demo::Job& job) {
+void verify_peer(const std::string& name, const support::Job& job) {
     std::vector<ArrayView> operands = job.operands();
     for (ArrayView& view : operands) {
         view = ArrayView::strided(view.data, view.extent, view.type, view.memory,
@@ -141,7 +141,7 @@ void verify_peer(const std::string& name, const demo::Job& job) {
     // Closed forms lose up to half their digits.
     const double allowed = is_single(operands[0].type.scalar) ? 1e4 : 1e8;
     const double error =
-        demo::worst_error(job.operation(), operands, job.status(), sample_step(job));
+        support::worst_error(job.operation(), operands, job.status(), sample_step(job));
     if (error > allowed)
         throw Error(fmt::format("the results of {} are off by {} n·ε", name, error));
 }

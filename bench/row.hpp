@@ -4,8 +4,8 @@
 #include <functional>
 #include <sprat/pipeline/reports.hpp>
 
-#include "demo/support/job.hpp"
 #include "kernels/cuda/device.hpp"
+#include "support/job.hpp"
 
 namespace sprat::bench {
 
@@ -25,13 +25,13 @@ struct Problem {
     /// The second size in the row's name.
     int other = size;
 
-    demo::Job generate() const;
+    support::Job generate() const;
 };
 
 /// Of all operands and statuses.
-std::size_t bytes_moved(const demo::Job& job);
+std::size_t bytes_moved(const support::Job& job);
 /// What one core takes for a copy that moves as many.
-double host_copy_us(const demo::Job& job);
+double host_copy_us(const support::Job& job);
 
 /// `invert`, `invert_multiply`, `eigh` and `svd` in float, at every size from 2 up.
 std::vector<Problem> every_size(std::size_t count);
@@ -78,11 +78,11 @@ inline void require(Reply reply) {
 }
 
 /// Throws unless a sample of Sprat's results is within the contract.
-void verify_sprat(const demo::Job& job);
+void verify_sprat(const support::Job& job);
 /// A filter has no contract of its own, so two runs of it must agree. Throws if they do not.
-void verify_same_filters(const demo::Job& ours, const demo::Job& theirs);
+void verify_same_filters(const support::Job& ours, const support::Job& theirs);
 /// Throws unless a sample of a peer's results is roughly right. Peers work in column-major order.
-void verify_peer(const std::string& name, const demo::Job& job);
+void verify_peer(const std::string& name, const support::Job& job);
 
 /// Batch calls against the fastest peer, however inaccurate.
 std::vector<Row> cpu_rows();

@@ -5,12 +5,12 @@
 #include <random>
 #include <sprat/error.hpp>
 
-#include "demo/support/job_files.hpp"
+#include "support/job_files.hpp"
 
 namespace sprat::bench {
 namespace {
 
-using test::Layout;
+using support::Layout;
 
 constexpr ScalarType f32 = ScalarType::float32;
 constexpr ScalarType f64 = ScalarType::float64;
@@ -25,42 +25,37 @@ constexpr std::array<std::pair<const char*, Layout>, 6> layouts{
 
 /// Makes each A the identity plus a matrix of rank one, so that all its eigenvalues but one are
 /// equal.
-void cluster_spectra(const demo::Job& job) {
+void cluster_spectra(const support::Job& job) {
     const ArrayView a = job.operand(0);
     const int size = a.type.rows;
     std::vector<std::complex<double>> column(size);
     for (std::size_t item = 0; item < job.count(); ++item) {
-        for (int row = 0; row < size; ++row) column[row] = demo::get_entry(a, item, row, 0);
+        for (int row = 0; row < size; ++row) column[row] = support::get_entry(a, item, row, 0);
         for (int i = 0; i < size * size; ++i) {
             const int row = i / size;
             const int col = i % size;
-            demo::set_entry(a, item, row, col,
-                            column[row] * std::conj(column[col]) + (row == col ? 1.0 : 0.0));
+            support::set_entry(a, item, row, col,
+                               column[row] * std::conj(column[col]) + (row == col ? 1.0 : 0.0));
         }
     }
 }
 
-void make_gaussian(const demo::Job& job) {
+void make_gaussian(const support::Job& job) {
     std::mt19937 random(1);
-    std::normal_distribution<double> gaussian;
-    const ArrayView a = job.operand(0);
-    for (std::size_t item = 0; item < job.count(); ++item) {
-        for (int i = 0; i < a.type.rows * a.type.cols; ++i)
-            demo::set_entry(a, item, i / a.type.cols, i % a.type.cols, gaussian(random));
-    }
+    support::fill(job.operand(0), false, random);
 }
 
-void spoil_a_tenth(const demo::Job& job) {
+void spoil_a_tenth(const support::Job& job) {
     std::mt19937 random(1);
     for (std::size_t item = 0; item < job.count(); ++item) {
-        if (random() % 10 == 0) demo::set_entry(job.operand(0), item, 0, 0, NAN);
+        if (random() % 10 == 0) support::set_entry(job.operand(0), item, 0, 0, NAN);
     }
 }
 
 Row dense_row(const Sweep& sweep, const std::string& kind, const Problem& problem,
-              const std::function<void(demo::Job&)>& change_inputs = {}) {
+              const std::function<void(support::Job&)>& change_inputs = {}) {
     return make_row(sweep.backend + "/" + kind, problem, [=](const Problem& own) {
-        demo::Job job = own.generate();
+        support::Job job = own.generate();
         if (change_inputs) change_inputs(job);
         return sweep.race_batch(own, std::move(job), nullptr);
     });
@@ -74,7 +69,7 @@ void add_every_operation(const Sweep& sweep, std::vector<Row>& rows) {
                 continue;
             for (const int size : {2, 3, 4, 5, 6, 7, 12, 24, 48}) {
                 const std::size_t count = sweep.count_for(operation, scalar, size);
-                if (count == 0 || !demo::exists(operation, scalar, size)) continue;
+                if (count == 0 || !support::exists(operation, scalar, size)) continue;
                 rows.push_back(
                     dense_row(sweep, "dense", {std::string(operation), scalar, size, count}));
             }
@@ -86,8 +81,8 @@ void add_layouts(const Sweep& sweep, const Problem& problem, std::vector<Row>& r
     for (const auto& [kind, layout] : layouts) {
         rows.push_back(make_row(sweep.backend + "/" + kind, problem,
                                 [sweep, layout = layout](const Problem& own) {
-                                    demo::Job job = own.generate();
-                                    test::Arena arena(job, layout);
+                                    support::Job job = own.generate();
+                                    support::Arena arena(job, layout);
                                     arena.load_inputs(job);
                                     return sweep.race_batch(own, std::move(job), &arena);
                                 }));
@@ -95,14 +90,14 @@ void add_layouts(const Sweep& sweep, const Problem& problem, std::vector<Row>& r
 }
 
 void add_file(const Sweep& sweep, const std::string& path, std::vector<Row>& rows) {
-    const auto inputs = std::make_shared<demo::Job>(demo::load_job("invert", {path}).job);
+    const auto inputs = std::make_shared<support::Job>(support::load_job("invert", {path}).job);
     const ItemType type = inputs->operand(0).type;
     if (inputs->count() == 0) throw Error(path + " has no matrices");
     for (const char* operation : {"invert", "cholesky", "eigh", "svd"}) {
-        rows.push_back(
-            dense_row(sweep, std::filesystem::path(path).stem().string(),
-                      {operation, type.scalar, type.rows, inputs->count()},
-                      [inputs](demo::Job& job) { job.store_inputs(*inputs, 0, 0, job.count()); }));
+        rows.push_back(dense_row(
+            sweep, std::filesystem::path(path).stem().string(),
+            {operation, type.scalar, type.rows, inputs->count()},
+            [inputs](support::Job& job) { job.store_inputs(*inputs, 0, 0, job.count()); }));
     }
 }
 
@@ -144,9 +139,9 @@ std::vector<Row> Sweep::rows(const std::vector<std::string>& files) const {
     return all;
 }
 
-void require_same_bits(const test::Arena& arena, demo::Job job) {
-    test::Arena expected(job, arena.layout);
-    if (arena.layout == Layout::gathered) test::leave_out_unmatched(job, job);
+void require_same_bits(const support::Arena& arena, support::Job job) {
+    support::Arena expected(job, arena.layout);
+    if (arena.layout == Layout::gathered) support::leave_out_unmatched(job, job);
     expected.store_results(job);
     if (arena.bytes != expected.bytes) throw Error("a layout changes Sprat's results");
 }

@@ -2,14 +2,14 @@
 #pragma once
 
 #include "bench/row.hpp"
-#include "tests/support/arena.hpp"
+#include "support/arena.hpp"
 
 namespace sprat::bench {
 
 struct Sweep {
     std::string backend;
     /// Races a batch call on the job's arrays, or on the same items in an arena.
-    Measurement (*race_batch)(const Problem&, demo::Job, test::Arena*);
+    Measurement (*race_batch)(const Problem&, support::Job, support::Arena*);
     Measurement (*race_trip)(const Problem&);
     /// The count for matrices of a size, or none to leave them out.
     std::size_t (*count_for)(std::string_view operation, ScalarType scalar, int size);
@@ -20,6 +20,6 @@ struct Sweep {
 };
 
 /// Throws unless a run in the arena gave the bits of the dense run in `job`.
-void require_same_bits(const test::Arena& arena, demo::Job job);
+void require_same_bits(const support::Arena& arena, support::Job job);
 
 }  // namespace sprat::bench

@@ -1,13 +1,12 @@
 # Settings for Sprat's own targets. None of them reaches a user's code.
 function(sprat_configure target)
-  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 17 CXX_EXTENSIONS OFF CUDA_STANDARD 17
     COMPILE_WARNING_AS_ERROR ${SPRAT_WARNINGS_AS_ERRORS})
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra>)
   target_compile_definitions(${target} PRIVATE SPRAT_VERSION="${PROJECT_VERSION}"
-                             $<$<BOOL:${SPRAT_CUDA}>:SPRAT_WITH_CUDA>
-                             $<$<BOOL:${SPRAT_FEW_KERNELS}>:SPRAT_FEW_KERNELS>)
+                             $<$<BOOL:${SPRAT_CUDA}>:SPRAT_WITH_CUDA>)
 endfunction()
 
 # For targets that hold kernels, whatever flags a parent project sets: only the multiply-adds that
@@ -15,7 +14,7 @@ endfunction()
 function(sprat_configure_kernels target)
   target_compile_options(${target} PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-O2 -fno-fast-math -ffp-contract=off -fno-math-errno>
-    $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false --ftz=false --prec-div=true --prec-sqrt=true>
+    $<$<COMPILE_LANGUAGE:CUDA>:--fmad=false --ftz=false --prec-div=true --prec-sqrt=true -Xfatbin=-compress-all>
     # nvcc 13.0 can give two live local arrays one stack slot, which breaks compact complex eig.
     "$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-Xcicc --Xllc -Xcicc -no-stack-coloring>")
 endfunction()

@@ -2,9 +2,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sprat)
 
 install(TARGETS sprat EXPORT sprat-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-foreach(folder IN LISTS SPRAT_INCLUDE_FOLDERS)
-  install(DIRECTORY ${folder}/sprat TYPE INCLUDE)
-endforeach()
+install(DIRECTORY include/sprat TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(EXPORT sprat-targets NAMESPACE sprat:: DESTINATION ${package_folder})
 configure_package_config_file(cmake/sprat-config.cmake.in sprat-config.cmake

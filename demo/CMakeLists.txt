@@ -1,15 +1,3 @@
-find_package(CLI11 REQUIRED GLOBAL)
-find_package(Eigen3 REQUIRED NO_MODULE GLOBAL)
-find_package(fmt REQUIRED GLOBAL)
-find_package(nlohmann_json REQUIRED GLOBAL)
-
-add_library(sprat_support STATIC support/check.cpp support/contracts.cpp
-  support/job.cpp support/job_files.cpp support/npy.cpp)
-sprat_configure(sprat_support)
-# Checks are off every timed path, and slow to optimise or instrument.
-set_source_files_properties(support/contracts.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g0;-fno-sanitize=all")
-target_link_libraries(sprat_support PUBLIC sprat Eigen3::Eigen fmt::fmt-header-only Threads::Threads)
-
 add_executable(sprat_program
   program/demo_command.cpp program/demo_summary.cpp program/main.cpp
   program/operation_settings.cpp program/result_folder.cpp program/run_command.cpp)

@@ -5,7 +5,7 @@
 
 #include "kernels/overlap.hpp"
 
-namespace sprat {
+namespace sprat::detail {
 namespace {
 
 ArrayView transposed(ArrayView view) {
@@ -34,11 +34,11 @@ void check_overlaps(const Operation& operation, Span<const ArrayView> views, Spa
         if (overlap(footprints[i], of_status)) refuse(i, "the status array");
         if (overlap(Footprint(views[i].indices), of_status)) refuse(i, "the status array");
         const Role role = operation.operands[i].role;
-        if (role < Role::state) continue;
+        if (is_constant(role)) continue;
         if (footprints[i].overlaps_itself()) refuse(i, "itself");
         for (std::size_t j = 0; j < views.size(); ++j) {
             const Operand& other = operation.operands[j];
-            const bool in_place = role == Role::output && other.role < Role::state &&
+            const bool in_place = role == Role::output && is_constant(other.role) &&
                                   are_identical(views[i], views[j]);
             if ((j != i && !in_place && overlap(footprints[i], footprints[j])) ||
                 overlap(footprints[i], Footprint(views[j].indices))) {
@@ -75,10 +75,10 @@ void check_arguments(const Operation& operation, Span<const ArrayView> views, Sp
             refuse(" has " + std::to_string(view.count()) + " items but the status array has " +
                    std::to_string(status.size()));
         }
-        if (view.is_gathered && operand.role >= Role::state)
+        if (view.is_gathered && !is_constant(operand.role))
             refuse(" is written, so it cannot be gathered");
         if (view.packing != Packing::none &&
-            (view.type.rows != view.type.cols || operation.goes_by_column(i))) {
+            (view.type.rows != view.type.cols || implementation_of(operation).goes_by_column(i))) {
             refuse(" cannot be packed");
         }
         if ((view.extent > 0 && view.data == nullptr) ||
@@ -95,10 +95,10 @@ void check_arguments(const Operation& operation, Span<const ArrayView> views, Sp
     check_overlaps(operation, views, status);
 }
 
-KernelArguments make_arguments(const Operation& operation, const Binding& binding,
-                               Span<const ArrayView> views, Span<Status> status) {
-    KernelArguments arguments{status.data(), status.size(),  binding.columns,
-                              false,         operation.team, {}};
+KernelArguments make_arguments(const Binding& binding, Span<const ArrayView> views,
+                               Span<Status> status) {
+    KernelArguments arguments{status.data(), status.size(), binding.columns,
+                              false,         binding.team,  {}};
     for (std::size_t i = 0; i < views.size(); ++i) {
         const ArrayView& view = views[i];
         const KernelOperand& compiled = binding.operands[binding.places[i]];
@@ -121,4 +121,4 @@ KernelArguments make_arguments(const Operation& operation, const Binding& bindin
     return arguments;
 }
 
-}  // namespace sprat
+}  // namespace sprat::detail

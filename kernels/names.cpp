@@ -1,10 +1,17 @@
+#include "kernels/names.hpp"
+
 #include <sprat/operation.hpp>
 
 namespace sprat {
 
 const char* to_string(ScalarType type) {
-    constexpr std::array names{"float32", "float64", "complex64", "complex128"};
-    return names.at(static_cast<std::size_t>(type));
+    switch (type) {
+        case ScalarType::float32: return "float32";
+        case ScalarType::float64: return "float64";
+        case ScalarType::complex64: return "complex64";
+        case ScalarType::complex128: return "complex128";
+    }
+    return nullptr;
 }
 
 std::string to_string(const ItemType& type) {
@@ -13,15 +20,39 @@ std::string to_string(const ItemType& type) {
 }
 
 const char* to_string(Status status) {
-    constexpr std::array<const char*, status_count> names{
-        "ok",       "non_finite", "singular", "not_positive_definite", "not_converged",
-        "overflow", "skipped",    "bad_index"};
-    return names.at(static_cast<std::size_t>(status));
+    switch (status) {
+        case Status::ok: return "ok";
+        case Status::non_finite: return "non_finite";
+        case Status::singular: return "singular";
+        case Status::not_positive_definite: return "not_positive_definite";
+        case Status::not_converged: return "not_converged";
+        case Status::overflow: return "overflow";
+        case Status::skipped: return "skipped";
+        case Status::bad_index: return "bad_index";
+    }
+    return nullptr;
 }
 
 const char* to_string(InstructionSet set) {
-    constexpr std::array<const char*, instruction_set_count> names{"baseline", "avx2", "avx512"};
-    return names.at(static_cast<std::size_t>(set));
+    switch (set) {
+        case InstructionSet::baseline: return "baseline";
+        case InstructionSet::avx2: return "avx2";
+        case InstructionSet::avx512: return "avx512";
+    }
+    return nullptr;
+}
+
+const char* to_string(Map::Kind kind) {
+    switch (kind) {
+        case Map::Kind::sqrt: return "sqrt";
+        case Map::Kind::inverse_sqrt: return "inverse_sqrt";
+        case Map::Kind::log: return "log";
+        case Map::Kind::exp: return "exp";
+        case Map::Kind::floor: return "floor";
+        case Map::Kind::floor_invert: return "floor_invert";
+        case Map::Kind::replace: return "replace";
+    }
+    return nullptr;
 }
 
 }  // namespace sprat

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-namespace sprat {
+namespace sprat::detail {
 namespace {
 
 using Axis = Footprint::Axis;
@@ -74,4 +74,4 @@ bool Footprint::touches(const Footprint& other) const {
                    distance + other.width_ - 1, tries_left);
 }
 
-}  // namespace sprat
+}  // namespace sprat::detail

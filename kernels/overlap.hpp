@@ -4,13 +4,13 @@
 #include <array>
 #include <sprat/view.hpp>
 
-namespace sprat {
+namespace sprat::detail {
 
 /// The bytes that a view touches: pieces of `width` bytes at `begin + Σ iₖ·strideₖ`.
 class Footprint {
 public:
     struct Axis {
-        /// Not negative.
+        /// The magnitude of the step, in bytes.
         std::intptr_t stride = 0;
         /// The largest index.
         std::intptr_t last = 0;
@@ -42,4 +42,4 @@ private:
     std::array<Axis, 3> axes_;
 };
 
-}  // namespace sprat
+}  // namespace sprat::detail

@@ -6,11 +6,9 @@
 #include "pipeline/core.hpp"
 #include "pipeline/trace.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 namespace {
 
-// The most that is copied in after a launch. More would keep the GPU waiting for too long.
-constexpr std::size_t max_overlapped_bytes = 1536 << 10;
 // Each piece costs a store fence.
 constexpr std::size_t piece_bytes = 32 << 10;
 
@@ -20,14 +18,12 @@ struct CopyPlan {
     std::size_t piece;
 };
 
-CopyPlan plan_copy(const FrameInputs& inputs, std::size_t block_items, Backend backend) {
+CopyPlan plan_copy(const FrameInputs& inputs, const Intake& intake) {
     std::size_t item_bytes = 0;
     for (const ArrayView& view : inputs.views) item_bytes += view.type.bytes();
-    // Whole blocks of the GPU and whole cache lines; for small items, whole tiles of the CPU too.
-    const std::size_t granule = item_bytes > 1024 ? 16 : cuda::block_threads;
-    const std::size_t tail = std::min({inputs.count, max_overlapped_bytes / item_bytes,
-                                       (cuda::max_awaited_blocks - 1) * block_items});
-    const std::size_t head = backend == Backend::cuda ? inputs.count - tail : 0;
+    // Sixteen items are whole cache lines.
+    const std::size_t granule = item_bytes > 1024 ? 16 : Intake::small_items;
+    const std::size_t head = intake.head(inputs.count, item_bytes);
     return {std::min(inputs.count, (head + granule - 1) / granule * granule),
             (piece_bytes / item_bytes / granule + 1) * granule};
 }
@@ -140,8 +136,8 @@ RuntimeFrame Core::acquire(std::size_t count, const FrameOptions& options, bool 
     if (frame.reply_ != Reply::ok) return frame;
     held.unlock();
     frame.lease_ = Lease(shared_from_this(), slot);
-    pool_[slot].header->has_marks = false;
-    std::copy(operation_.parameters.begin(), operation_.parameters.end(), pool_[slot].parameters);
+    pool_[slot].header->has_preset_status = false;
+    std::copy(parameters().begin(), parameters().end(), pool_[slot].parameters);
     return frame;
 }
 
@@ -173,7 +169,7 @@ Reply Core::accept(RuntimeFrame& frame, std::uint64_t* claimed) {
 Reply Core::submit(RuntimeFrame& frame) {
     if (is_forked()) return Reply::forked;
     const Slot& slot = pool_[frame.lease_.slot()];
-    if (!can_take_parameters(operation_, slot.parameters)) return refuse(Reply::bad_parameters);
+    if (flaw_of(operation_, slot.parameters) != nullptr) return refuse(Reply::bad_parameters);
     slot.header->filled.store(static_cast<std::uint32_t>(frame.count_), std::memory_order_release);
     const Lock held = lock();
     return accept(frame, nullptr);
@@ -181,10 +177,8 @@ Reply Core::submit(RuntimeFrame& frame) {
 
 bool Core::may_overlap_copy(const FrameInputs& inputs) const {
     // A frame that may be dropped must be whole when it is accepted. If its inputs come too late
-    // the GPU runs a frame again, which must be harmless.
-    if (options_.when_full == WhenFull::drop_oldest || options_.drop_overdue ||
-        operation_.on_gpu.columns > 1 || inputs.count <= block_items_)
-        return false;
+    // a back end may run a frame again, which must be harmless.
+    if (options_.when_full == WhenFull::drop_oldest || options_.drop_overdue) return false;
     const auto is_per_frame = [](const Operand& operand) {
         return operand.role == Role::input || operand.role == Role::output;
     };
@@ -203,31 +197,34 @@ Reply Core::submit(const FrameInputs& inputs, const FrameOptions& options, std::
     const TraceRange range("sprat copy in");
     const Slot& slot = pool_[frame.lease_.slot()];
     if (inputs.parameters != nullptr)
-        std::memcpy(slot.parameters, inputs.parameters, operation_.parameters.size());
+        std::memcpy(slot.parameters, inputs.parameters, parameters().size());
 
     // An idle back end starts first and follows the copy, which hides its launch and its reads.
     const auto [head, piece] =
-        may_overlap_copy(inputs) ? plan_copy(inputs, block_items_, backend_) : CopyPlan{count, 0};
-    copy_in(operation_, inputs, slot, 0, head, backend_);
+        may_overlap_copy(inputs) ? plan_copy(inputs, *intake_) : CopyPlan{count, 0};
+    copy_in(operation_, inputs, slot, 0, head, intake_->caching);
     if (head < count) {
-        const Blocks blocks{count, block_items_};
-        slot.begin_filling(blocks);
-        slot.announce(blocks, 0, head);
+        const auto announce = [&](std::size_t first, std::size_t end) {
+            intake_->announce(slot, count, first, end);
+            slot.header->filled.store(static_cast<std::uint32_t>(end), std::memory_order_release);
+        };
+        intake_->begin(slot, count);
+        announce(0, head);
         if (Lock held = lock(); flushed_ == accepted_) {
             if (const Reply reply = accept(frame, claimed); reply != Reply::ok) return reply;
             held.unlock();
             for (std::size_t begin = head; begin < count; begin += piece) {
                 const std::size_t end = std::min(count, begin + piece);
-                copy_in(operation_, inputs, slot, begin, end, backend_);
-                slot.announce(blocks, begin, end);
+                copy_in(operation_, inputs, slot, begin, end, intake_->caching);
+                announce(begin, end);
             }
             return Reply::ok;
         }
-        copy_in(operation_, inputs, slot, head, count, backend_);
+        copy_in(operation_, inputs, slot, head, count, intake_->caching);
     }
     slot.header->filled.store(static_cast<std::uint32_t>(count), std::memory_order_release);
     const Lock held = lock();
     return accept(frame, claimed);
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

@@ -10,7 +10,7 @@
 #include <emmintrin.h>
 #endif
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 namespace {
 
 /// The GPU reads lines that are dirty in a CPU cache at half speed, so bypass the cache.
@@ -29,11 +29,11 @@ void copy_past_cache(std::byte* target, const std::byte* source, std::size_t byt
     std::memcpy(target + done, source + done, bytes - done);
 }
 
-void mark_bad_indices(const ArrayView& view, const Slot& slot) {
-    const Access access{view.data, view.indices.data(), view.extent, 0, 0, {}, false, false, false};
+void leave_out_unmatched(const ArrayView& view, const Slot& slot) {
     for (std::size_t item = 0; item < view.count(); ++item) {
-        if (Status why = Status::ok; access.locate(item, why) < 0)
-            slot.mark(item, view.count(), why);
+        if (const std::ptrdiff_t index = view.indices[item];
+            static_cast<std::size_t>(index) >= view.extent)
+            slot.leave_out(item, view.count(), index);
     }
 }
 
@@ -46,7 +46,7 @@ bool is_on_host(const ArrayView& view) {
 }
 
 Reply check_inputs(const Operation& operation, const FrameInputs& inputs) {
-    if (inputs.parameters != nullptr && !can_take_parameters(operation, inputs.parameters))
+    if (inputs.parameters != nullptr && flaw_of(operation, inputs.parameters) != nullptr)
         return Reply::bad_parameters;
     const ArrayView* view = inputs.views.begin();
     for (const Operand& operand : operation.operands) {
@@ -62,39 +62,39 @@ Reply check_inputs(const Operation& operation, const FrameInputs& inputs) {
 }
 
 void copy_in(const Operation& operation, const FrameInputs& inputs, const Slot& slot,
-             std::size_t begin, std::size_t end, Backend reader) {
+             std::size_t begin, std::size_t end, Caching caching) {
     const ArrayView* view = inputs.views.begin();
     for (std::size_t i = 0; i < slot.operands.size(); ++i) {
         if (operation.operands[i].role != Role::input) continue;
-        if (view->is_gathered) mark_bad_indices(*view, slot);
-        copy_items(*view++, slot.operands[i].data, begin, end, reader);
+        if (view->is_gathered) leave_out_unmatched(*view, slot);
+        copy_items(*view++, slot.operands[i].data, begin, end, caching);
     }
     if (slot.indices != nullptr) {
         static_assert(sizeof(float) == sizeof(std::int32_t));
         const ItemType same_size{ScalarType::float32, 1, 1};
         copy_items(ArrayView::dense(inputs.indices.data(), inputs.count, same_size, Memory::host),
-                   slot.indices, begin, end, reader);
+                   slot.indices, begin, end, caching);
     }
     finish_copies();
 }
 
 void copy_items(const ArrayView& source, void* target, std::size_t begin, std::size_t end,
-                Backend reader) {
+                Caching caching) {
     if (begin == end) return;
     const std::size_t item_bytes = source.type.bytes();
     const auto copy = [&](std::size_t first, const std::byte* items, std::size_t count) {
         std::byte* const to = static_cast<std::byte*>(target) + first * item_bytes;
-        if (reader == Backend::cuda) return copy_past_cache(to, items, count * item_bytes);
+        if (caching == Caching::bypassed) return copy_past_cache(to, items, count * item_bytes);
         std::memcpy(to, items, count * item_bytes);
     };
     if (source.is_dense())
         return copy(begin, static_cast<const std::byte*>(source.data) + begin * item_bytes,
                     end - begin);
 
-    // For the GPU, items are packed in the cache and then streamed past it.
+    // Items are packed in the cache and then streamed past it.
     alignas(64) std::array<std::byte, 16 << 10> buffer;
     const std::size_t step = buffer.size() / item_bytes / 16 * 16;
-    if (reader != Backend::cuda || step == 0 || source.is_gathered) {
+    if (caching == Caching::cached || step == 0 || source.is_gathered) {
         return pack(source, begin, end - begin,
                     static_cast<std::byte*>(target) + begin * item_bytes);
     }
@@ -113,4 +113,4 @@ void finish_copies() {
 #endif
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

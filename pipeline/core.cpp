@@ -4,11 +4,10 @@
 #include <system_error>
 #include <tuple>
 
-#include "kernels/cuda/device.hpp"
 #include "pipeline/other_threads.hpp"
 #include "pipeline/settings.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 Core::Core(Operation operation, const PipelineOptions& options, Callback callback,
            const Environment* environment)
@@ -25,13 +24,8 @@ Core::Core(Operation operation, const PipelineOptions& options, Callback callbac
 }
 
 void Core::start_threads() {
-    if (options_.backend != Backend::cpu && !options_.gpu && !environment_.make_runner) {
-        try {
-            callers_gpu_ = cuda::current_device();
-        } catch (const CudaError&) {
-            callers_gpu_ = 0;  // The worker meets the same error, and reports it.
-        }
-    }
+    if (options_.backend != Backend::cpu && !options_.gpu && !environment_.make_runner)
+        callers_gpu_ = callers_gpu();
     try {
         std::promise<void> warmed;
         std::future<void> warm_up = warmed.get_future();
@@ -150,4 +144,4 @@ std::exception_ptr Core::last_exception() {
     return last_exception_;
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

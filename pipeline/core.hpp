@@ -15,7 +15,7 @@
 #include "pipeline/signal.hpp"
 #include "pipeline/slot_queue.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 class Core : public std::enable_shared_from_this<Core> {
 public:
@@ -104,6 +104,9 @@ private:
     TimePoint deadline_of(const Record& frame) const;
     bool is_on_worker() const { return std::this_thread::get_id() == worker_id_; }
     Duration spin_time() const;
+    const std::vector<std::byte>& parameters() const {
+        return implementation_of(operation_).parameters;
+    }
     Reply await_frames(Lock& lock, std::uint64_t end, Duration timeout);
 
     bool is_at_rest();
@@ -166,7 +169,7 @@ private:
     const Environment environment_;
     const SlotPool pool_;
     Backend backend_ = Backend::cpu;
-    std::size_t block_items_ = 0;
+    std::shared_ptr<const Intake> intake_;
     std::string backend_reason_;
     std::optional<int> callers_gpu_;
     std::thread worker_;
@@ -247,4 +250,4 @@ void Core::call_user(Lock& lock, const Function& function) {
     relock(lock);
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

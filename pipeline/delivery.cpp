@@ -2,7 +2,7 @@
 #include "pipeline/core.hpp"
 #include "pipeline/trace.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 void Core::count_outcome(const Record& frame) {
     const std::array<std::uint64_t*, outcome_count> counters{
@@ -121,4 +121,4 @@ RuntimeResult Core::process(const FrameInputs& inputs, const FrameOptions& optio
     return nothing;
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

@@ -4,7 +4,7 @@
 #include <array>
 #include <sprat/pipeline/reports.hpp>
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 /// Durations in fixed memory: 32 bins for every doubling of nanoseconds.
 class Histogram {
@@ -45,4 +45,4 @@ private:
     Duration max_{};
 };
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

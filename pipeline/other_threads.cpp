@@ -13,7 +13,7 @@
 
 #include "kernels/cpu/thread_pool.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 namespace {
 
 /// A path that is open for reading. Unlike a stream or `opendir`, it does not allocate.
@@ -69,4 +69,4 @@ bool has_other_threads(std::initializer_list<pid_t> excepted) {
     }
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 namespace {
 
 // One scalar at a time over this many items keeps the loop tight and the items in cache.
@@ -67,4 +67,4 @@ void unpack(const void* dense, const ArrayView& view, std::size_t first, std::si
                           [](auto& user, auto packed, bool /*unused*/) { user = packed; });
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

@@ -3,7 +3,7 @@
 
 #include <sprat/view.hpp>
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 /// Reads the items from `first` on. A gathered item with a bad index is left as it was.
 void pack(const ArrayView& view, std::size_t first, std::size_t count, void* dense);
@@ -11,4 +11,4 @@ void pack(const ArrayView& view, std::size_t first, std::size_t count, void* den
 /// Writes the items from `first` on, of a view that is not gathered.
 void unpack(const void* dense, const ArrayView& view, std::size_t first, std::size_t count);
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

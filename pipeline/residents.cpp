@@ -2,7 +2,7 @@
 
 #include "kernels/arguments.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 std::size_t Residents::bytes(const Operation& operation, const PipelineOptions& options) {
     return Residents(operation, options, nullptr).bytes_;
@@ -15,15 +15,15 @@ std::size_t Residents::capacity(const Operand& operand, const PipelineOptions& o
 
 Residents::Residents(const Operation& operation, const PipelineOptions& options, void* memory)
     : operation_(operation) {
-    Carver carver(static_cast<std::byte*>(memory));
+    ArrayPlacer placer(static_cast<std::byte*>(memory));
     for (std::size_t i = 0; i < operation.operands.size(); ++i) {
         const Operand& operand = operation.operands[i];
         if (!stays(operand.role)) continue;
         arrays_[i] =
-            ArrayView::dense(carver.take(capacity(operand, options) * operand.type.bytes()), 0,
+            ArrayView::dense(placer.take(capacity(operand, options) * operand.type.bytes()), 0,
                              operand.type, Memory::device);
     }
-    bytes_ = carver.used();
+    bytes_ = placer.used();
 }
 
 KernelArguments Residents::arguments(const Binding& binding, const Slot& slot,
@@ -35,10 +35,10 @@ KernelArguments Residents::arguments(const Binding& binding, const Slot& slot,
         if (role == Role::indexed) views[i] = gather(views[i], {slot.indices, count, Memory::host});
     }
     KernelArguments result =
-        make_arguments(operation_, binding, {views.data(), slot.operands.size(), Memory::host},
+        make_arguments(binding, {views.data(), slot.operands.size(), Memory::host},
                        {slot.status, count, Memory::host});
-    result.has_marks = slot.header->has_marks;
+    result.has_preset_status = slot.header->has_preset_status;
     return result;
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

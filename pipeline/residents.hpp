@@ -4,7 +4,7 @@
 
 #include "pipeline/slot_pool.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 /// The operands that stay in a back end's memory between frames.
 class Residents {
@@ -27,4 +27,4 @@ private:
     std::size_t bytes_ = 0;
 };
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

@@ -4,9 +4,10 @@
 #include <memory>
 #include <sprat/pipeline/options.hpp>
 
+#include "pipeline/intake.hpp"
 #include "pipeline/residents.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 /// Made, used and destroyed on the pipeline's thread. A member reports a fault by throwing.
 class Runner {
@@ -18,8 +19,8 @@ public:
     /// Whether started frames advance between calls to `poll`.
     virtual bool is_asynchronous() const = 0;
 
-    /// How many items wait for their inputs together.
-    virtual std::size_t block_items() const { return cuda::block_threads; }
+    /// It may outlast the runner.
+    virtual std::shared_ptr<const Intake> intake() const { return std::make_shared<Intake>(); }
 
     /// The slot's inputs may still be arriving: see `FrameHeader::filled`.
     virtual void start(const Slot& slot, std::size_t count) = 0;
@@ -41,6 +42,9 @@ std::unique_ptr<Runner> make_cpu_runner(const Operation& operation, const SlotPo
 std::unique_ptr<Runner> make_cuda_runner(const Operation& operation, const SlotPool& pool,
                                          const PipelineOptions& options);
 
+/// The GPU of the calling thread, or 0 if that is unknown. Making a runner then reports why.
+int callers_gpu();
+
 /// What a test may replace.
 struct Environment {
     std::function<TimePoint()> now;
@@ -50,4 +54,4 @@ struct Environment {
     std::function<bool()> has_other_threads{};
 };
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

@@ -5,7 +5,7 @@
 #include "pipeline/core.hpp"
 
 namespace sprat {
-namespace pipeline {
+namespace detail::pipeline {
 
 Lease& Lease::operator=(Lease&& other) noexcept {
     Lease replaced(std::move(other));
@@ -31,9 +31,9 @@ Span<const Status> Lease::status(std::size_t count) const {
     return {core_->pool()[slot_].status, count, Memory::host};
 }
 
-}  // namespace pipeline
+}  // namespace detail::pipeline
 
-using Share = std::shared_ptr<pipeline::Core>;
+using Share = std::shared_ptr<detail::pipeline::Core>;
 
 Span<std::int32_t> RuntimeFrame::indices() const& {
     std::int32_t* const data = *this ? lease_.core()->pool()[lease_.slot()].indices : nullptr;
@@ -45,7 +45,7 @@ void* RuntimeFrame::parameters() const& {
 }
 
 void RuntimeFrame::skip(std::size_t item) const {
-    if (item < count()) lease_.core()->pool()[lease_.slot()].mark(item, count_, Status::skipped);
+    if (item < count()) lease_.core()->pool()[lease_.slot()].leave_out(item, count_);
 }
 
 Reply RuntimeFrame::submit() {
@@ -54,9 +54,9 @@ Reply RuntimeFrame::submit() {
 }
 
 PipelineBase::PipelineBase(const Operation& operation, const PipelineOptions& options,
-                           Callback callback, const pipeline::Environment* environment)
-    : core_(
-          std::make_shared<pipeline::Core>(operation, options, std::move(callback), environment)) {
+                           Callback callback, const detail::pipeline::Environment* environment)
+    : core_(std::make_shared<detail::pipeline::Core>(operation, options, std::move(callback),
+                                                     environment)) {
     core_->start_threads();
 }
 
@@ -74,7 +74,7 @@ RuntimeResult PipelineBase::process(const FrameInputs& inputs, const FrameOption
     return Share(core_)->process(inputs, frame);
 }
 
-Reply PipelineBase::transfer(const pipeline::Transfer& request) {
+Reply PipelineBase::transfer(const detail::pipeline::Transfer& request) {
     return Share(core_)->transfer(request);
 }
 

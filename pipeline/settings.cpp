@@ -10,7 +10,7 @@
 #include "kernels/parameters.hpp"
 #include "pipeline/throttling.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 namespace {
 
 constexpr int max_realtime_priority = 98;  // The watchdog runs one above.
@@ -67,7 +67,7 @@ PipelineOptions checked(const PipelineOptions& options, const Operation& operati
         (options.when_full == WhenFull::drop_oldest || options.drop_overdue)) {
         throw Error("this operation updates state, so it cannot take drop_oldest or drop_overdue");
     }
-    check_parameters(operation, parameters_for(operation, nullptr));
+    parameters_for(operation, nullptr);
     if (options.spin && will_be_realtime(options)) require_no_throttling();
     if (has_callback && options.on_ready) {
         throw Error("on_ready is for a pipeline that is polled, but this one has a callback");
@@ -88,4 +88,4 @@ void configure_thread(std::thread::native_handle_type thread, const char* name,
     }
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

@@ -4,7 +4,7 @@
 #include <sprat/pipeline/options.hpp>
 #include <thread>
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 /// Returns `options`, or throws `Error` naming the first bad setting.
 PipelineOptions checked(const PipelineOptions& options, const Operation& operation,
@@ -15,4 +15,4 @@ PipelineOptions checked(const PipelineOptions& options, const Operation& operati
 void configure_thread(std::thread::native_handle_type thread, const char* name,
                       const PipelineOptions& options, int boost);
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

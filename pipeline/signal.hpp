@@ -8,7 +8,7 @@
 
 #include "kernels/cpu/spin.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 using Lock = std::unique_lock<std::mutex>;
 
@@ -61,4 +61,4 @@ private:
     std::condition_variable sleepers_;
 };
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

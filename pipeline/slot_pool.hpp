@@ -1,24 +1,15 @@
 #pragma once
 
 #include <atomic>
-#include <sprat/cuda/signals.hpp>
-#include <sprat/operation.hpp>
+#include <sprat/detail/implementation.hpp>
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 struct FrameHeader {
     /// How many items hold their inputs. A frame may be launched while this still grows.
     std::atomic<std::uint32_t> filled{0};
-    /// Whether the statuses come in with the items to leave out marked.
-    bool has_marks = false;
-};
-
-/// A frame, as the back end divides it.
-struct Blocks {
-    std::size_t items;
-    std::size_t items_each;
-
-    std::size_t count() const { return (items + items_each - 1) / items_each; }
+    /// Whether the statuses come in already set, to `ok` or to the reason for leaving an item out.
+    bool has_preset_status = false;
 };
 
 /// The memory of one frame.
@@ -30,18 +21,12 @@ struct Slot {
     Status* status = nullptr;
     std::int32_t* indices = nullptr;
     std::byte* parameters = nullptr;
-    /// `filled` for the GPU, block by block.
-    cuda::BlockArrival* arrivals = nullptr;
 
-    void begin_filling(const Blocks& frame) const;
-    /// Tells the back end that the items [begin, end) now hold their inputs too.
-    void announce(const Blocks& frame, std::size_t begin, std::size_t end) const;
     bool has_inputs(std::size_t count) const {
         return header->filled.load(std::memory_order_acquire) >= count;
     }
-    /// Gives one of a frame's `count` items a status, unless it is worse already, and leaves it
-    /// out.
-    void mark(std::size_t item, std::size_t count, Status why) const;
+    /// Leaves out one of a frame's `count` items, for which an operand lacks this index.
+    void leave_out(std::size_t item, std::size_t count, std::ptrdiff_t index = -1) const;
 };
 
 /// Whole pages of zeros, resident from the start.
@@ -63,9 +48,9 @@ private:
 
 /// Lays arrays out one after another, so that no two share a line of any cache, the GPU's included.
 /// Without a base, it only measures.
-class Carver {
+class ArrayPlacer {
 public:
-    explicit Carver(std::byte* base = nullptr) : base_(base) {}
+    explicit ArrayPlacer(std::byte* base = nullptr) : base_(base) {}
 
     template <class T = std::byte>
     T* take(std::size_t count) {
@@ -99,6 +84,6 @@ private:
 };
 
 /// One slot's arrays. Another address for the same memory gives the same slot as seen from there.
-Slot carve_slot(Carver& memory, const Operation& operation, std::size_t capacity, int number);
+Slot place_slot(ArrayPlacer& memory, const Operation& operation, std::size_t capacity, int number);
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

@@ -2,7 +2,7 @@
 
 #include <concurrentqueue.h>
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 /// Slot numbers, first in, first out. Call it under one lock: moodycamel keeps order only within
 /// one producer token, and only for one consumer at a time.
@@ -34,4 +34,4 @@ private:
     moodycamel::ProducerToken token_;
 };
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

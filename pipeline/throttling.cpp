@@ -5,7 +5,7 @@
 #include <fstream>
 #include <sprat/error.hpp>
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 namespace {
 
 long read_setting(const std::string& path, long linux_default) {
@@ -30,4 +30,4 @@ void require_no_throttling(const std::string& kernel_settings) {
     }
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

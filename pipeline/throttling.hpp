@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 /// Throws `Error`, naming the limit, if Linux would stop a real-time thread that never sleeps.
 void require_no_throttling(const std::string& kernel_settings = "/proc/sys/kernel");
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

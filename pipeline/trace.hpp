@@ -5,7 +5,7 @@
 #include <nvtx3/nvToolsExt.h>
 #endif
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 class TraceRange {
 public:
@@ -19,4 +19,4 @@ public:
     TraceRange& operator=(const TraceRange&) = delete;
 };
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

@@ -4,7 +4,7 @@
 #include "pipeline/repack.hpp"
 #include "pipeline/trace.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 namespace {
 
 Reply check_request(const Operation& operation, const PipelineOptions& options,
@@ -90,4 +90,4 @@ void Core::run_transfer(Lock& lock, Runner& runner) {
     progress_.notify();
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

@@ -2,7 +2,7 @@
 #include "pipeline/core.hpp"
 #include "pipeline/other_threads.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 
 void Core::report_miss(Lock& lock, const FrameId& frame) {
     ++counts_.misses;
@@ -41,4 +41,4 @@ void Core::watch() {
     }
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

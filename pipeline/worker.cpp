@@ -7,7 +7,7 @@
 #include "pipeline/settings.hpp"
 #include "pipeline/trace.hpp"
 
-namespace sprat::pipeline {
+namespace sprat::detail::pipeline {
 namespace {
 
 using std::chrono::microseconds;
@@ -42,7 +42,7 @@ void Core::run_worker(std::promise<void> warmed) {
         configure_thread(pthread_self(), "sprat-worker", options_, 0);
         runner = choose_runner();
         backend_ = runner->backend();
-        block_items_ = runner->block_items();
+        intake_ = runner->intake();
         backend_reason_ = runner->hardware() + ", " + backend_reason_;
     } catch (...) {
         warmed.set_exception(std::current_exception());
@@ -155,4 +155,4 @@ void Core::set_fault(const char* message) {
     wake_waiters();
 }
 
-}  // namespace sprat::pipeline
+}  // namespace sprat::detail::pipeline

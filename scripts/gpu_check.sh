@@ -21,6 +21,7 @@ tests() {
     step "$bin/sprat-math-tests" "[backend]"
     step "$bin/sprat-tests" "[gpu],[backend]"
     step "$bin/sprat-allocation-tests" "[backend]"
+    step "$bin/sprat-thread-tests" "[backend]"
     for scenario in static exit_in_flight exit_from_callback hostile_scheduler paused sticky_error; do
         step env SPRAT_TEST_SCENARIO=$scenario "$bin/sprat-scenarios"
     done

@@ -13,6 +13,7 @@ if [ "${1:-}" = --fix ]; then
 fi
 
 sources '*.hpp' '*.cpp' '*.cu' '*.cuh' | xargs clang-format --dry-run -Werror
+sources '*.hpp' '*.cpp' '*.cu' '*.cuh' | xargs scripts/check_layers.py
 ruff format --check
 ruff check
 sources '*.py' ':!tests' | xargs mypy
@@ -24,9 +25,8 @@ clang-15 -cl-std=clc++2021 -target spir64 -Wall -Werror -Wno-pass-failed -Iinclu
 
 echo "Running clang-tidy"
 tidy() { xargs -r -P "$(nproc)" -I{} clang-tidy --quiet {} "$@"; }
-flags=(-std=c++17 -I. -Iinclude -Ikernels/cpu/include -Ikernels/cuda/include -isystem /usr/include/eigen3
-    -isystem /usr/include/concurrentqueue '-DSPRAT_VERSION=""'
-    -DSPRAT_REAL=float -DSPRAT_TYPE=Float -DSPRAT_TABLE=baseline)
+flags=(-std=c++17 -I. -Iinclude -isystem /usr/include/eigen3
+    -isystem /usr/include/concurrentqueue '-DSPRAT_VERSION=""' -DSPRAT_TYPE=float -DSPRAT_TYPES=float)
 flags+=(-isystem "$(python -m nanobind --include_dir)"
     -isystem "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')")
 flags+=(-Wno-deprecated-declarations)  # libstdc++ 12 uses one of its own in std::stable_sort.
@@ -35,12 +35,12 @@ is_built() { grep -qF "\"file\": \"$PWD/$1\"" build/compile_commands.json; }
 if nvcc=$(sed -n 's/^CMAKE_CUDA_COMPILER:.*=\(.*nvcc\)$/\1/p' build/CMakeCache.txt) && [ -n "$nvcc" ]; then
     toolkit=$(dirname "$(dirname "$nvcc")")
     flags+=(-DSPRAT_WITH_CUDA -isystem "$toolkit/include" -isystem "$toolkit/include/cccl")
-    sources '*.cu' | tidy -- "${flags[@]}" -DSPRAT_PART=Small -xcuda --cuda-path="$toolkit" --cuda-gpu-arch=sm_90 \
+    { sources '*.cu' && ls build/parts/cuda_unrolled_*_float32.cu; } | tidy -- "${flags[@]}" -xcuda --cuda-path="$toolkit" --cuda-gpu-arch=sm_90 \
         --cuda-device-only -nocudalib -Wno-unknown-cuda-version -Xclang -target-sdk-version=12.2
-    sources '*.cpp' | tidy -- "${flags[@]}" -DSPRAT_PART=Unrolled
+    sources '*.cpp' | tidy -- "${flags[@]}"
 else
     sources '*.cpp' | while read -r file; do ! is_built "$file" || echo "$file"; done |
-        tidy -- "${flags[@]}" -DSPRAT_PART=Unrolled
+        tidy -- "${flags[@]}"
 fi
-sources kernels/cpu/builtins.cpp | tidy -- "${flags[@]}" -DSPRAT_PART=Unrolled -march=x86-64-v4
+printf '%s\n' build/parts/baseline_unrolled_*_float32.cpp | tidy -- "${flags[@]}" -march=x86-64-v4
 echo "Lint is clean"

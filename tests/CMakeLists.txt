@@ -1,13 +1,13 @@
 find_package(Catch2 REQUIRED)
 
 add_library(sprat_test_support STATIC
-  support/arena.cpp support/main.cpp support/target.cpp pipeline/rig.cpp)
+  support/main.cpp support/target.cpp pipeline/rig.cpp)
 sprat_configure(sprat_test_support)
 target_link_libraries(sprat_test_support PUBLIC sprat_support Catch2::Catch2)
 
 # Apart from the rest, since it has nothing that is compiled for this machine's processor alone.
 add_executable(sprat-math-tests
-  math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp math/large_test.cpp
+  math/catalogue_test.cpp math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp math/large_test.cpp
   math/one_matrix_test.cpp math/solve_test.cpp math/svd_test.cpp math/units_test.cpp)
 add_executable(sprat-tests
   kernels/aliasing_test.cpp kernels/batch_test.cpp kernels/custom_test.cpp kernels/eigen_adapter_test.cpp
@@ -85,8 +85,7 @@ target_link_libraries(sprat-thread-tests PRIVATE sprat_test_support)
 sprat_add_test(cpu threads sprat-thread-tests)
 sprat_add_test(cuda threads sprat-thread-tests "[backend]")
 
-list(TRANSFORM SPRAT_INCLUDE_FOLDERS PREPEND -I${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE include_flags)
-sprat_add_test(cpu ignored_replies ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only ${include_flags}
+sprat_add_test(cpu ignored_replies ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
   ${CMAKE_CURRENT_SOURCE_DIR}/pipeline/ignored_replies.cpp)
 string(REPEAT "-Wunused-(result|value).*" 5 five_warnings)
 set_tests_properties(cpu/ignored_replies PROPERTIES PASS_REGULAR_EXPRESSION ${five_warnings})

@@ -1,7 +1,6 @@
 // Compiled with -O3 -march=native, once for each type.
 #include "bench/peers/lapack_solvers.hpp"
 #include "bench/peers/loops.hpp"
-#include "kernels/teams.hpp"
 
 namespace sprat::bench {
 namespace {
@@ -81,6 +80,6 @@ std::vector<CpuPeer> cpu_peers_of(std::string_view operation, int size) {
     return peers;
 }
 
-template std::vector<CpuPeer> cpu_peers_of<builtins::SPRAT_TYPE>(std::string_view, int);
+template std::vector<CpuPeer> cpu_peers_of<SPRAT_TYPE>(std::string_view, int);
 
 }  // namespace sprat::bench

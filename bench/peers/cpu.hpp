@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <sprat/item.hpp>
+#include <sprat/signature.hpp>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -17,15 +17,15 @@ void for_lower_entries(const ArrayView& view, Visit visit) {
 
 void clear_below_diagonal(const ArrayView& view) {
     for_lower_entries(view, [&](std::size_t item, int row, int col) {
-        if (col < row) demo::set_entry(view, item, row, col, 0);
+        if (col < row) support::set_entry(view, item, row, col, 0);
     });
 }
 
 void take_adjoints(const ArrayView& view) {
     for_lower_entries(view, [&](std::size_t item, int i, int j) {
-        const auto lower = demo::get_entry(view, item, i, j);
-        demo::set_entry(view, item, i, j, conj(demo::get_entry(view, item, j, i)));
-        demo::set_entry(view, item, j, i, conj(lower));
+        const auto lower = support::get_entry(view, item, i, j);
+        support::set_entry(view, item, i, j, conj(support::get_entry(view, item, j, i)));
+        support::set_entry(view, item, j, i, conj(lower));
     });
 }
 
@@ -33,12 +33,13 @@ void take_adjoints(const ArrayView& view) {
 
 const Vendor& Vendor::get() {
     static const Vendor* const vendor = [] {
-        auto* const own = new Vendor{pipeline::make_stream(0), nullptr, nullptr, nullptr, nullptr};
+        auto* const own =
+            new Vendor{detail::pipeline::make_stream(0), nullptr, nullptr, nullptr, nullptr};
         constexpr std::size_t workspace_bytes = std::size_t{32} << 20;
         require(cublasCreate(&own->blas));
         require(cublasSetStream(own->blas, own->stream.get()));
-        require(cublasSetWorkspace(own->blas, demo::allocate_on_device(workspace_bytes).release(),
-                                   workspace_bytes));
+        require(cublasSetWorkspace(
+            own->blas, support::allocate_on_device(workspace_bytes).release(), workspace_bytes));
         require(cusolverDnCreate(&own->solver));
         require(cusolverDnSetStream(own->solver, own->stream.get()));
         require(cusolverDnCreateSyevjInfo(&own->jacobi_settings));
@@ -64,15 +65,15 @@ Recipe recipe_for(std::string_view operation) {
     return found != recipes.end() ? found->second : Recipe{operation};
 }
 
-VendorPeers::VendorPeers(const demo::Job& job, Peers which, const Recipe& recipe)
+VendorPeers::VendorPeers(const support::Job& job, Peers which, const Recipe& recipe)
     : array_bytes_(aligned(job.count() * job.operand(0).type.bytes())),
       info_bytes_(aligned(job.count() * sizeof(int))),
-      input_bytes_(input_forms(job.operation().name).size() * array_bytes_),
-      inputs_(demo::allocate_on_device(input_bytes_)),
-      block_(demo::allocate_on_device(block_bytes())) {
+      input_bytes_(support::entry_named(job.operation().name).inputs.size() * array_bytes_),
+      inputs_(support::allocate_on_device(input_bytes_)),
+      block_(support::allocate_on_device(block_bytes())) {
     for (std::size_t i = 0; i * array_bytes_ < input_bytes_; ++i) {
-        demo::copy_bytes(inputs_.get() + i * array_bytes_, job.operand(i).data,
-                         job.count() * job.operand(i).type.bytes());
+        support::copy_bytes(inputs_.get() + i * array_bytes_, job.operand(i).data,
+                            job.count() * job.operand(i).type.bytes());
     }
     restore_inputs();
     add_routines(job, which, recipe);
@@ -90,7 +91,7 @@ void VendorPeers::drop_routines_that_refuse() {
             is_refused = true;
         }
         restore_inputs();
-        cuda::check(cudaStreamSynchronize(stream()), "trying a peer");
+        detail::cuda::check(cudaStreamSynchronize(stream()), "trying a peer");
         return is_refused;
     };
     routines_.erase(std::remove_if(routines_.begin(), routines_.end(), refuses), routines_.end());
@@ -98,26 +99,27 @@ void VendorPeers::drop_routines_that_refuse() {
 }
 
 void VendorPeers::restore_inputs() const {
-    cuda::check(cudaMemcpyAsync(device_block() + input_offset(0), inputs_.get(), input_bytes_,
-                                cudaMemcpyDeviceToDevice, stream()),
-                "copying");
+    detail::cuda::check(cudaMemcpyAsync(device_block() + input_offset(0), inputs_.get(),
+                                        input_bytes_, cudaMemcpyDeviceToDevice, stream()),
+                        "copying");
 }
 
-void VendorPeers::replace_a(const demo::Job& job) const {
-    demo::copy_bytes(inputs_.get(), job.operand(0).data, job.count() * job.operand(0).type.bytes());
+void VendorPeers::replace_a(const support::Job& job) const {
+    support::copy_bytes(inputs_.get(), job.operand(0).data,
+                        job.count() * job.operand(0).type.bytes());
 }
 
-void VendorPeers::download(const Routine& routine, const demo::Job& job) const {
-    cuda::check(cudaStreamSynchronize(stream()), "waiting");
-    const std::size_t inputs = input_forms(job.operation().name).size();
+void VendorPeers::download(const Routine& routine, const support::Job& job) const {
+    detail::cuda::check(cudaStreamSynchronize(stream()), "waiting");
+    const std::size_t inputs = support::entry_named(job.operation().name).inputs.size();
     for (std::size_t i = 0; i + 1 < routine.results.size(); ++i) {
         const ArrayView output = job.operand(inputs + i);
-        demo::copy_bytes(output.data, device_block() + routine.results[i],
-                         job.count() * output.type.bytes());
+        support::copy_bytes(output.data, device_block() + routine.results[i],
+                            job.count() * output.type.bytes());
     }
 }
 
-void verify_vendor(const VendorPeers::Routine& routine, demo::Job job) {
+void verify_vendor(const VendorPeers::Routine& routine, support::Job job) {
     if (routine.results.size() == 1) return;
     const std::string_view name = job.operation().operands.back().name;
     // Cholesky leaves the other triangle as it was, and an SVD gives V in place of Vᴴ.

@@ -7,8 +7,8 @@
 #include <sprat/error.hpp>
 
 #include "bench/row.hpp"
-#include "demo/support/device_job.hpp"
-#include "pipeline/cuda_resources.hpp"
+#include "pipeline/cuda/resources.hpp"
+#include "support/device_job.hpp"
 
 namespace sprat::bench {
 
@@ -19,7 +19,7 @@ void require(Code code) {
 
 /// The libraries' handles, which last as long as the process.
 struct Vendor {
-    pipeline::Stream stream;
+    detail::pipeline::Stream stream;
     cublasHandle_t blas;
     cusolverDnHandle_t solver;
     syevjInfo_t jacobi_settings;
@@ -53,7 +53,7 @@ public:
     };
 
     /// The job's routines, each followed by the other calls of `recipe`.
-    VendorPeers(const demo::Job& job, Peers which, const Recipe& recipe = {});
+    VendorPeers(const support::Job& job, Peers which, const Recipe& recipe = {});
 
     static cudaStream_t stream() { return Vendor::get().stream.get(); }
     const std::vector<Routine>& routines() const { return routines_; }
@@ -63,9 +63,9 @@ public:
     /// Enqueues a copy of the job's inputs, which some routines destroy.
     void restore_inputs() const;
     /// Takes the first input from another job.
-    void replace_a(const demo::Job& job) const;
+    void replace_a(const support::Job& job) const;
     /// Waits for the GPU first.
-    void download(const Routine& routine, const demo::Job& job) const;
+    void download(const Routine& routine, const support::Job& job) const;
 
     std::byte* device_block() const { return block_.get(); }
     std::size_t block_bytes() const { return 2 * info_bytes_ + 6 * array_bytes_; }
@@ -77,21 +77,21 @@ private:
     template <class Scalar>
     class Builder;
 
-    void add_routines(const demo::Job& job, Peers which, const Recipe& recipe);
+    void add_routines(const support::Job& job, Peers which, const Recipe& recipe);
     void drop_routines_that_refuse();
     static std::size_t aligned(std::size_t bytes) { return (bytes + 255) / 256 * 256; }
 
     std::size_t array_bytes_;
     std::size_t info_bytes_;
     std::size_t input_bytes_;
-    demo::DeviceMemory inputs_;
-    demo::DeviceMemory block_;
-    std::vector<demo::DeviceMemory> scratch_;
+    support::DeviceMemory inputs_;
+    support::DeviceMemory block_;
+    std::vector<support::DeviceMemory> scratch_;
     std::vector<Routine> routines_;
     std::function<void()> two_inversions_;
 };
 
 /// `verify_peer`, for results as the vendor leaves them.
-void verify_vendor(const VendorPeers::Routine& routine, demo::Job job);
+void verify_vendor(const VendorPeers::Routine& routine, support::Job job);
 
 }  // namespace sprat::bench

@@ -17,7 +17,8 @@ class VendorPeers::Builder {
     using Real = std::conditional_t<type_index % 2 == 0, float, double>;
 
 public:
-    static void build(VendorPeers& peers, const demo::Job& job, Peers which, const Recipe& recipe) {
+    static void build(VendorPeers& peers, const support::Job& job, Peers which,
+                      const Recipe& recipe) {
         const Builder own(peers, job);
         const std::string_view operation = job.operation().name;
         if (operation == "invert") own.add_inverses();
@@ -33,7 +34,7 @@ public:
     }
 
 private:
-    Builder(VendorPeers& peers, const demo::Job& job)
+    Builder(VendorPeers& peers, const support::Job& job)
         : peers_(peers),
           m_(job.operand(0).type.rows),
           n_(job.operand(0).type.cols),
@@ -64,7 +65,7 @@ private:
     template <class T>
     T* scratch(std::size_t count) const {
         return reinterpret_cast<T*>(
-            peers_.scratch_.emplace_back(demo::allocate_on_device(count * sizeof(T))).get());
+            peers_.scratch_.emplace_back(support::allocate_on_device(count * sizeof(T))).get());
     }
     Scalar* matrices() const { return scratch<Scalar>(peers_.array_bytes_ / sizeof(Scalar)); }
 
@@ -72,8 +73,9 @@ private:
         std::vector<Scalar*> pointers(count_);
         for (std::size_t i = 0; i < pointers.size(); ++i) pointers[i] = first + i * n_ * n_;
         auto** const on_device = scratch<Scalar*>(count_);
-        demo::copy_bytes(static_cast<void*>(on_device), static_cast<const void*>(pointers.data()),
-                         pointers.size() * sizeof(Scalar*));
+        support::copy_bytes(static_cast<void*>(on_device),
+                            static_cast<const void*>(pointers.data()),
+                            pointers.size() * sizeof(Scalar*));
         return on_device;
     }
 
@@ -277,7 +279,7 @@ private:
     int* pivots_;
 };
 
-void VendorPeers::add_routines(const demo::Job& job, Peers which, const Recipe& recipe) {
+void VendorPeers::add_routines(const support::Job& job, Peers which, const Recipe& recipe) {
     constexpr std::array by_type{Builder<float>::build, Builder<double>::build,
                                  Builder<cuComplex>::build, Builder<cuDoubleComplex>::build};
     by_type.at(static_cast<std::size_t>(job.operand(0).type.scalar))(*this, job, which, recipe);

@@ -3,10 +3,10 @@
 #include <nanoflann.hpp>
 #include <random>
 
-#include "demo/support/npy.hpp"
+#include "support/npy.hpp"
 
 Points read_points(const std::string& path) {
-    const sprat::demo::Table table = sprat::demo::read_table(path, 3);
+    const sprat::support::Table table = sprat::support::read_table(path, 3);
     Points points(table.rows());
     for (std::size_t i = 0; i < points.size(); ++i)
         points[i] = Eigen::Vector3d(table.row(i)).cast<float>();
@@ -31,7 +31,7 @@ Points generate_scan(const Eigen::Isometry3d& pose, unsigned seed) {
 
 void write_clouds(const std::string& path, const Points& target, const Points& source,
                   const Eigen::Isometry3d& pose) {
-    sprat::demo::Table table{4, {}};
+    sprat::support::Table table{4, {}};
     for (const int cloud : {0, 1, 2}) {
         for (const Eigen::Vector3f& point : cloud == 0 ? target : source) {
             const Eigen::Vector3d place =
@@ -40,7 +40,7 @@ void write_clouds(const std::string& path, const Points& target, const Points& s
                                 {static_cast<double>(cloud), place.x(), place.y(), place.z()});
         }
     }
-    sprat::demo::write_table(path, table);
+    sprat::support::write_table(path, table);
 }
 
 struct Neighbours::Tree {

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <sprat/error.hpp>
 
-#include "demo/support/backend_option.hpp"
+#include "demo/choices.hpp"
 
 int run_example(int argc, char** argv, const char* description, Takes takes,
                 int (*example)(const ExampleSettings&)) {

@@ -8,7 +8,7 @@
 
 #include "demo/examples/cloud.hpp"
 #include "demo/examples/example.hpp"
-#include "demo/examples/gicp_step.hpp"
+#include "support/gicp_step.hpp"
 
 namespace {
 

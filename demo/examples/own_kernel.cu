@@ -9,7 +9,7 @@
 #include <sprat/math/all.hpp>
 
 #include "demo/examples/example.hpp"
-#include "demo/support/npy.hpp"
+#include "support/npy.hpp"
 
 namespace {
 
@@ -73,7 +73,7 @@ int run(const ExampleSettings& settings) {
     }
 
     std::size_t right = 0;
-    sprat::demo::Table table{2, {}};
+    sprat::support::Table table{2, {}};
     for (const Problem& problem : problems) {
         Matrix error = problem.transformed;
         for (int i = 0; i < 3; ++i) {
@@ -86,7 +86,7 @@ int run(const ExampleSettings& settings) {
     }
     std::printf("%s: %zu of %zu right\n", uses_gpu ? "in a CUDA kernel" : "in a host loop", right,
                 problems.size());
-    if (!settings.out.empty()) sprat::demo::write_table(settings.out, table);
+    if (!settings.out.empty()) sprat::support::write_table(settings.out, table);
     return right == problems.size() ? 0 : 1;
 }
 

@@ -6,7 +6,7 @@
 #include <random>
 #include <utility>
 
-#include "demo/support/npy.hpp"
+#include "support/npy.hpp"
 
 std::vector<Detection> generate_detections(std::size_t targets, int frames, double rate) {
     std::mt19937 random(1);
@@ -28,7 +28,7 @@ std::vector<Detection> generate_detections(std::size_t targets, int frames, doub
 }
 
 std::vector<Detection> read_detections(const std::string& path) {
-    const sprat::demo::Table table = sprat::demo::read_table(path, 4);
+    const sprat::support::Table table = sprat::support::read_table(path, 4);
     std::map<double, std::size_t> tracks;
     std::vector<Detection> detections(table.rows());
     for (std::size_t i = 0; i < table.rows(); ++i) {
@@ -96,11 +96,11 @@ bool agrees_with_eigen(const std::vector<Detection>& detections, const std::vect
 
 void write_fixes(const std::string& path, const std::vector<Detection>& detections,
                  const std::vector<Fix>& fixes) {
-    sprat::demo::Table table{5, {}};
+    sprat::support::Table table{5, {}};
     for (std::size_t i = 0; i < detections.size(); ++i) {
         const Detection& seen = detections[i];
         table.values.insert(table.values.end(), {static_cast<double>(seen.track), seen.x, seen.y,
                                                  fixes[i].estimate[0], fixes[i].estimate[1]});
     }
-    sprat::demo::write_table(path, table);
+    sprat::support::write_table(path, table);
 }

@@ -1,22 +1,26 @@
 // The subcommands of `sprat`. Each returns the exit status, or throws on bad input.
 #pragma once
 
+#include <map>
 #include <sprat/error.hpp>
 #include <sprat/operation.hpp>
 #include <sprat/pipeline/reports.hpp>
 #include <string>
 #include <vector>
 
+#include "kernels/names.hpp"
+
 namespace sprat::demo {
 
 /// The operation, and the options that only some operations take.
 struct OperationSettings {
     std::string name;
-    std::string map{};
+    std::optional<Map::Kind> map{};
     std::optional<double> floor{};
     std::optional<double> relative_floor{};
     std::vector<double> spectrum{};
-    std::optional<double> cutoff{};
+    /// The catalogue's options that were given, by name.
+    std::map<std::string, double> options{};
     bool is_full = false;
 
     /// The library's name for it. Throws `Error` for an option that it does not take.
@@ -24,8 +28,6 @@ struct OperationSettings {
     /// Passes the options on. Throws `Error` if they do not suit the matrices.
     void configure(Operation& operation) const;
 };
-
-std::vector<std::string> map_names();
 
 struct RunSettings {
     OperationSettings operation;

@@ -15,11 +15,13 @@
 #include "demo/program/commands.hpp"
 #include "demo/program/demo_summary.hpp"
 #include "demo/program/result_folder.hpp"
-#include "demo/support/check.hpp"
-#include "demo/support/job_files.hpp"
+#include "support/check.hpp"
+#include "support/job_files.hpp"
 
 namespace sprat::demo {
 namespace {
+
+using namespace support;
 
 using std::chrono::milliseconds;
 
@@ -39,7 +41,7 @@ Duration from_seconds(double seconds) {
 
 Job load_or_generate(const DemoSettings& settings) {
     const std::string name = settings.operation.library_name();
-    if (settings.columns && input_forms(name)[0].shape != "mn")
+    if (settings.columns && entry_named(name).inputs[0].letter(0) != 'm')
         throw Error("--columns is not for " + name + ", whose matrices are square");
     const Sizes sizes{settings.columns.value_or(settings.size), settings.size};
     const std::size_t distinct_items = fewer_if_large(5003, std::max(sizes.n, sizes.m), 61);
@@ -89,8 +91,8 @@ public:
     /// Whether any sample has the status `ok`.
     bool has_result() const { return has_result_; }
     double worst_error() const {
-        return demo::worst_error(samples_.operation(), samples_.operands(),
-                                 {samples_.status().data(), size_, Memory::host});
+        return support::worst_error(samples_.operation(), samples_.operands(),
+                                    {samples_.status().data(), size_, Memory::host});
     }
 
 private:

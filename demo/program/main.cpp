@@ -3,8 +3,9 @@
 #include <cstdio>
 #include <sprat/operation.hpp>
 
+#include "demo/choices.hpp"
 #include "demo/program/commands.hpp"
-#include "demo/support/backend_option.hpp"
+#include "kernels/catalogue.hpp"
 
 namespace {
 
@@ -14,9 +15,8 @@ constexpr int bad_input = 2;
 
 CLI::Validator is_operation() {
     std::vector<std::string> names;
-    for (const std::string_view name : operation_names()) {
-        if (input_forms(name).size() <= 2)
-            names.emplace_back(name);  // Not the filters, which keep state.
+    for (const detail::CatalogueEntry& entry : detail::catalogue_entries()) {
+        if (!entry.has_state()) names.emplace_back(entry.name);
     }
     return CLI::IsMember(names);
 }
@@ -38,11 +38,18 @@ void add_backend_options(CLI::App& command, Backend& backend, int& threads) {
 
 void add_operation_options(CLI::App& command, demo::OperationSettings& settings) {
     command.add_flag("--full", settings.is_full, "svd: square factors, as svd_full gives");
-    command.add_option("--cutoff", settings.cutoff,
-                       "least_squares and pseudo_invert: singular values up to this share of the "
-                       "largest count as zero");
-    command.add_option("--map", settings.map, "eigh_map: the function")
-        ->check(CLI::IsMember(demo::map_names()));
+    for (const detail::CatalogueEntry& entry : detail::catalogue_entries()) {
+        for (const detail::Option& option : entry.options) {
+            const std::string flag = std::string("--") + option.name;
+            const std::string help = std::string(entry.name) + ": " + option.summary;
+            const auto set = [&](double value) { settings.options[option.name] = value; };
+            if (command.get_option_no_throw(flag) != nullptr) continue;
+            option.is_flag ? command.add_flag_callback(
+                                 flag, [set] { set(1); }, help)
+                           : command.add_option_function<double>(flag, set, help);
+        }
+    }
+    demo::add_choice<Map::Kind>(command, "--map", settings.map, "eigh_map: the function");
     command.add_option("--floor", settings.floor, "floor and floor_invert: the least eigenvalue");
     command.add_option("--relative-floor", settings.relative_floor,
                        "The same, as a share of the largest");
@@ -80,11 +87,7 @@ void add_demo(CLI::App& app, demo::DemoSettings& settings) {
     demo->add_option("--columns", settings.columns,
                      "Its columns, for the operations that take any shape")
         ->excludes(input);
-    const auto choose_type = [&settings](const std::string& name) {
-        settings.type = scalar_type(name == "float32" || name == "complex64", name.front() == 'c');
-    };
-    demo->add_option_function<std::string>("--type", choose_type, "Scalars of a generated matrix")
-        ->check(CLI::IsMember({"float32", "float64", "complex64", "complex128"}))
+    demo::add_choice<ScalarType>(*demo, "--type", settings.type, "Scalars of a generated matrix")
         ->default_str("float32")
         ->excludes(input);
     demo->add_option("--count", settings.count, "Items per frame")

@@ -8,10 +8,10 @@
 #include <set>
 #include <sprat/error.hpp>
 
-#include "kernels/forms.hpp"
-
 namespace sprat::demo {
 namespace {
+
+using namespace support;
 
 namespace fs = std::filesystem;
 
@@ -22,9 +22,10 @@ std::string file_for(const char* operand) { return std::string(operand) + ".npy"
 /// The files that any operation writes.
 std::set<std::string> all_result_files() {
     std::set<std::string> names{status_file};
-    for (const builtins::Form& form : builtins::forms()) {
-        for (std::size_t i = form.inputs; i < form.operands.size(); ++i)
-            names.insert(file_for(form.operands[i].name));
+    for (const detail::CatalogueEntry& entry : detail::catalogue_entries()) {
+        for (const detail::OperandSpec& operand : entry.operands) {
+            if (operand.role == Role::output) names.insert(file_for(operand.name));
+        }
     }
     return names;
 }
@@ -147,7 +148,7 @@ void ResultFolder::save(const LoadedJob& loaded) const {
         if (operand.role == Role::input) continue;
         Shape shape = loaded.batch_shape;
         if (operand.rank > 0) shape.push_back(operand.type.rows);
-        if (operand.rank > 1 && !loaded.b_is_vector) shape.push_back(operand.type.cols);
+        if (operand.rank > 1) shape.push_back(operand.type.cols);
         drafts.write(path_ / file_for(operand.name), npy_descr(operand.type.scalar), shape,
                      job.operand(i).data, job.count() * operand.type.bytes());
     }

@@ -1,7 +1,7 @@
 // The folder that `sprat run` writes to. It replaces or removes only the program's earlier results.
 #pragma once
 
-#include "demo/support/job_files.hpp"
+#include "support/job_files.hpp"
 
 namespace sprat::demo {
 
@@ -18,7 +18,7 @@ public:
 
     /// Checks, writes NAME.npy for each output and status.npy, and removes what is left of earlier
     /// runs. If writing fails or is interrupted, earlier results stay as they were.
-    void save(const LoadedJob& loaded) const;
+    void save(const support::LoadedJob& loaded) const;
 
 private:
     void remove_leftovers() const;

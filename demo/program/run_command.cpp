@@ -5,10 +5,12 @@
 
 #include "demo/program/commands.hpp"
 #include "demo/program/result_folder.hpp"
-#include "demo/support/job_files.hpp"
+#include "support/job_files.hpp"
 
 namespace sprat::demo {
 namespace {
+
+using namespace support;
 
 constexpr std::size_t frame_items_per_thread = 8192;
 constexpr std::size_t frame_bytes_per_thread = 8 << 20;

@@ -12,12 +12,15 @@ namespace sprat {
 
 enum class ScalarType : std::uint8_t { float32, float64, complex64, complex128 };
 
-constexpr bool is_complex(ScalarType type) { return type >= ScalarType::complex64; }
+constexpr bool is_complex(ScalarType type) {
+    return type == ScalarType::complex64 || type == ScalarType::complex128;
+}
 constexpr bool is_single(ScalarType type) {
     return type == ScalarType::float32 || type == ScalarType::complex64;
 }
 constexpr ScalarType scalar_type(bool single, bool complex) {
-    return static_cast<ScalarType>((single ? 0 : 1) + (complex ? 2 : 0));
+    if (complex) return single ? ScalarType::complex64 : ScalarType::complex128;
+    return single ? ScalarType::float32 : ScalarType::float64;
 }
 
 /// The type and shape of one item, known at run time.
@@ -39,7 +42,7 @@ struct ItemType {
 
 /// Such as "3x3 float32".
 std::string to_string(const ItemType& type);
-/// The enumerator's name.
+/// The enumerator's name; null for a value that has none.
 const char* to_string(ScalarType type);
 const char* to_string(Status status);
 

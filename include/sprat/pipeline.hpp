@@ -1,9 +1,8 @@
 // A stream of frames through one operation. docs/realtime.md states the guarantees.
 #pragma once
 
-#include <sprat/describe.hpp>
-#include <sprat/ops.hpp>
-#include <sprat/pipeline/selection.hpp>
+#include <sprat/detail/describe.hpp>
+#include <sprat/detail/selection.hpp>
 
 namespace sprat {
 
@@ -68,7 +67,8 @@ class Pipeline;
 /// operand is `Indexed`. An operation with neither takes the number of items.
 template <class Op, class... Arguments>
 class Pipeline<Op, std::tuple<Arguments...>> : public PipelineBase {
-    using Staying = detail::WithRole<typename Op::Signature, Role::resident, Role::state>;
+    using Staying =
+        detail::WithRole<typename Op::Signature, Role::resident, Role::indexed, Role::state>;
 
 public:
     /// Results come from `poll` and `process`, on the caller's thread.

@@ -24,16 +24,23 @@ enum class Role : std::uint8_t {
     sum,       ///< Written, then added up in double over the items that are ok.
 };
 
-SPRAT_INLINE constexpr bool is_read(Role role) { return role <= Role::state; }
+/// Whether the operation only reads such an operand.
+SPRAT_INLINE constexpr bool is_constant(Role role) {
+    return role == Role::input || role == Role::resident || role == Role::indexed;
+}
+SPRAT_INLINE constexpr bool is_read(Role role) { return is_constant(role) || role == Role::state; }
 SPRAT_INLINE constexpr bool is_stored(Role role) {
     return role == Role::state || role == Role::output;
 }
-SPRAT_INLINE constexpr bool stays(Role role) {
-    return role >= Role::resident && role <= Role::state;
-}
+/// Whether a pipeline keeps such an operand between frames.
+SPRAT_INLINE constexpr bool stays(Role role) { return is_read(role) && role != Role::input; }
 
 inline constexpr int max_operands = 8;
 inline constexpr int max_item_entries = 64;
+/// The most rows or columns in an operand of a built-in operation.
+inline constexpr int max_size = 64;
+/// Up to here a matrix fits in one lane or thread, as `eig` needs.
+inline constexpr int max_lane_size = 8;
 
 template <Role TheRole, class TheItem>
 struct Declared {
@@ -74,108 +81,8 @@ struct Placed : Operand {
     static constexpr int index = Index;
 };
 
-template <class Operand, class T>
-struct OperandValue {
-    using Value = typename Operand::template Over<T>;
-    /// An operation cannot change what it only reads.
-    using Argument =
-        std::conditional_t<Operand::is_read && !Operand::is_stored, const Value&, Value&>;
-    Value value;
-};
-
-/// Whether it is a user's operation that derives from one of Sprat's.
-template <class Op, class = void>
-inline constexpr bool is_derived = false;
-template <class Op>
-inline constexpr bool is_derived<Op, std::enable_if_t<!std::is_same_v<Op, typename Op::Original>>> =
-    true;
-
-template <class Op, class = void>
-inline constexpr bool is_builtin = false;
-template <class Op>
-inline constexpr bool is_builtin<Op, std::enable_if_t<Op::builtin != nullptr>> = !is_derived<Op>;
-
-/// An attempt that is inherited from one of Sprat's operations would bypass the user's operator.
-template <class Op, class = void>
-inline constexpr bool inherits_attempt = false;
-template <class Op>
-inline constexpr bool
-    inherits_attempt<Op, std::enable_if_t<&Op::has_attempt == &Op::Original::has_attempt>> =
-        is_derived<Op>;
-
-template <class Op, class = void>
-inline constexpr bool has_attempt = false;
-template <class Op>
-inline constexpr bool has_attempt<Op, std::enable_if_t<Op::has_attempt>> = !inherits_attempt<Op>;
-
-/// One item of every operand, over the lane type T: a tuple that also works in device code.
 template <class T, class... Operands>
-struct OperandValues : OperandValue<Operands, T>... {
-    template <class Operand>
-    SPRAT_INLINE auto& operator[](Operand /*unused*/) {
-        return OperandValue<Operand, T>::value;
-    }
-
-    /// Runs the call operator. An item that it leaves `ok` is finite.
-    template <class Op>
-    SPRAT_INLINE math::StatusOf<T> compute(const Op& op) {
-        static_assert(
-            std::is_invocable_v<const Op&, typename OperandValue<Operands, T>::Argument...>,
-            "the call operator must be const, and take one Matrix<T, Rows, Cols> for each "
-            "operand of the Signature, in order and in its shape");
-        if constexpr (is_builtin<Op>) {
-            return op(argument<Operands>()...);
-        } else {
-            using math::all;
-            const math::MaskOf<T> had_finite_state = are_finite<Role::state, Role::state>();
-            (clear<Operands>(), ...);
-            Verdict<T> verdict;
-            if constexpr (std::is_void_v<decltype(op(argument<Operands>()...))>) {
-                op(argument<Operands>()...);
-            } else {
-                verdict.include(op(argument<Operands>()...));
-            }
-            const math::MaskOf<T> is_finite = are_finite<Role::state, Role::sum>();
-            if (all(is_finite)) return verdict.status();
-            verdict.require(
-                is_finite || (had_finite_state && are_finite<Role::input, Role::indexed>()),
-                Status::non_finite);
-            verdict.require(is_finite, Status::overflow);
-            return verdict.status();
-        }
-    }
-
-    template <class Op>
-    SPRAT_INLINE math::MaskOf<T> attempt(const Op& op) {
-        if constexpr (is_builtin<Op>) {
-            return op.attempt(argument<Operands>()...);
-        } else {
-            (clear<Operands>(), ...);
-            const math::MaskOf<T> accepted = op.attempt(argument<Operands>()...);
-            return accepted && are_finite<Role::state, Role::sum>();
-        }
-    }
-
-private:
-    template <class Operand>
-    SPRAT_INLINE typename OperandValue<Operand, T>::Argument argument() {
-        return OperandValue<Operand, T>::value;
-    }
-
-    template <class Operand>
-    SPRAT_INLINE void clear() {
-        using Value = typename OperandValue<Operand, T>::Value;
-        if constexpr (!Operand::is_read)
-            (*this)[Operand{}] = zeros<typename Value::Element, Value::rows, Value::cols>();
-    }
-
-    template <Role First, Role Last>
-    SPRAT_INLINE math::MaskOf<T> are_finite() {
-        return ((Operands::role >= First && Operands::role <= Last ? is_finite((*this)[Operands{}])
-                                                                   : math::MaskOf<T>(true)) &&
-                ...);
-    }
-};
+struct OperandValues;
 
 template <class Indices, class... Operands>
 struct PlacedOperands;

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <type_traits>
 
 namespace sprat {
@@ -14,7 +14,8 @@ template <class Item>
 class Span {
 public:
     Span() = default;
-    Span(Item* data, std::size_t size, Memory memory) : data_(data), size_(size), memory_(memory) {}
+    constexpr Span(Item* data, std::size_t size, Memory memory)
+        : data_(data), size_(size), memory_(memory) {}
 
     /// The items of a `std::vector`, a `std::array`, an array or another `Span`.
     template <class Container,

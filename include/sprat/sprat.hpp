@@ -2,8 +2,9 @@
 #pragma once
 
 #include <sprat/batch.hpp>
+#include <sprat/math/all.hpp>
 #include <sprat/pipeline.hpp>
 
 #if defined(__CUDACC__)
-#include <sprat/cuda/team_operation.cuh>
+#include <sprat/team_operation.cuh>
 #endif

@@ -9,7 +9,7 @@
 
 #include "kernels/cpu/spin.hpp"
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 
 /// An atomic number that threads can wait on. Unlike a condition variable it has no lock, so a
 /// waiter that is pre-empted never holds up the thread that wakes it.
@@ -43,4 +43,4 @@ private:
     std::atomic<int> sleepers_{0};
 };
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

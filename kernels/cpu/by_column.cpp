@@ -4,31 +4,30 @@
 #include "kernels/cpu/driver.hpp"
 #include "kernels/cpu/mover.hpp"
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 namespace {
 
 template <class Scalar>
 class ColumnDriver {
 public:
-    explicit ColumnDriver(const Task& task)
-        : task_(task), operands_(task.operation.on_cpu.operands) {}
+    explicit ColumnDriver(const Task& task) : task_(task), operands_(task.binding.operands) {}
 
     /// An item fails with the lowest failure code of its columns, and then all of them are NaN.
     ItemCounts run() {
         ItemCounts counts;
-        std::array<Status, chunk> marks{};
+        std::array<Status, chunk> preset{};
         std::array<Status, chunk> of_column{};
         for (std::size_t first = task_.begin; first < task_.end; first += chunk) {
             const std::size_t count = std::min(chunk, task_.end - first);
             Status* const status = task_.status + (first - task_.begin);
-            if (task_.arguments.has_marks) std::copy_n(status, count, marks.begin());
+            if (task_.arguments.has_preset_status) std::copy_n(status, count, preset.begin());
             std::fill_n(status, count, Status::ok);
             KernelArguments narrow = arguments_from(first);
             if (is_a_overwritten()) keep_copy(narrow.operands[0], count);
             for (int column = 0; column < narrow.columns; ++column) {
-                of_column = marks;
-                drive({task_.operation, task_.kernels, narrow, task_.parameters, 0, count,
-                       of_column.data(), nullptr});
+                of_column = preset;
+                drive({task_.operation, task_.binding, task_.kernels, narrow, task_.parameters, 0,
+                       count, of_column.data(), nullptr});
                 std::transform(status, status + count, of_column.begin(), status, combined);
                 for (Access& access : narrow.operands)
                     access.data = static_cast<Scalar*>(access.data) + access.column_step;
@@ -36,7 +35,7 @@ public:
             for (std::size_t i = 0; i < count; ++i) {
                 if (status[i] == Status::ok) continue;
                 blank(first + i);
-                ++(status[i] == Status::skipped ? counts.skipped : counts.failed);
+                add_to_counts(status[i], counts);
             }
         }
         return counts;
@@ -91,7 +90,7 @@ private:
     void blank(std::size_t item) const {
         for (std::size_t i = 0; i < operands_.size(); ++i) {
             const Access& access = task_.arguments.operands[i];
-            if (operands_[i].role != Role::output || access.data == nullptr) continue;
+            if (!is_blanked(operands_[i].role) || access.data == nullptr) continue;
             Mover<Scalar> mover;
             mover.plan(access, operands_[i], task_.kernels);
             for (int column = 0; column < task_.arguments.columns; ++column) {
@@ -114,4 +113,4 @@ ItemCounts drive_by_column(const Task& task) {
                                                              : ColumnDriver<double>(task).run();
 }
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

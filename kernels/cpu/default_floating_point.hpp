@@ -6,7 +6,7 @@
 #include <cfenv>
 #endif
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 
 /// While it lives, this thread rounds to nearest, keeps subnormals and traps nothing. Afterwards
 /// the caller's mode and flags are back.
@@ -33,4 +33,4 @@ private:
 #endif
 };
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

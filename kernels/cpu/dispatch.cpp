@@ -2,6 +2,7 @@
 #include "kernels/cpu/dispatch.hpp"
 
 #include <algorithm>
+#include <sprat/detail/cpu/tuning.hpp>
 #include <utility>
 
 #include "kernels/arguments.hpp"
@@ -13,22 +14,16 @@
 #include "kernels/parameters.hpp"
 
 namespace sprat {
-namespace cpu {
+namespace detail::cpu {
 namespace {
 
-// Whole tiles for every lane width, and enough work to be worth a thread.
-constexpr std::size_t lane_share_items = 128;
-// Several, so that a thread that starts late or runs slowly leaves its part to the others.
-constexpr std::size_t pieces_per_thread = 4;
 // Sums add up these chunks in order, however many threads there are.
 constexpr std::size_t sum_chunk_items = 2048;
 
 ItemCounts run_teams(const Task& task) {
     task.kernels.team(task.arguments, task.parameters, task.begin, task.end);
     ItemCounts counts;
-    std::for_each_n(task.status, task.end - task.begin, [&](Status status) {
-        if (status != Status::ok) ++(status == Status::skipped ? counts.skipped : counts.failed);
-    });
+    for (std::size_t i = 0; i < task.end - task.begin; ++i) add_to_counts(task.status[i], counts);
     return counts;
 }
 
@@ -39,18 +34,18 @@ ItemCounts run_part(Task task, std::size_t begin, std::size_t end, double* sums 
     task.end = end;
     task.sums = sums;
     const DefaultFloatingPoint mode;
-    if (task.operation.takes_cpu_teams()) return run_teams(task);
+    if (task.kernels.team != nullptr) return run_teams(task);
     return task.arguments.columns == 1 ? drive(task) : drive_by_column(task);
 }
 
 ItemCounts run_shared(const Task& task, int threads) {
-    const std::size_t share_items = task.operation.takes_cpu_teams() ? 2
-                                    : task.operation.on_cpu.operands[0].type.rows > max_lane_size
-                                        ? task.kernels.compute_tile
-                                        : lane_share_items;
+    const std::size_t share_items = task.kernels.team != nullptr ? Tuning::team_share_items
+                                    : task.binding.operands[0].type.rows > max_lane_size
+                                        ? task.kernels.compute_pack
+                                        : Tuning::lane_share_items;
     const std::size_t shares = (task.end - task.begin + share_items - 1) / share_items;
     if (threads == 1 || shares <= 1) return run_part(task, task.begin, task.end);
-    const std::size_t pieces = std::min(shares, threads * pieces_per_thread);
+    const std::size_t pieces = std::min(shares, threads * Tuning::pieces_per_thread);
     const auto start_of = [&](std::size_t piece) {
         return std::min(task.end, task.begin + shares * piece / pieces * share_items);
     };
@@ -89,7 +84,7 @@ ItemCounts run_with_sums(const Task& task, int threads) {
         std::array<double, max_sum_scalars> sums;
         ItemCounts counts;
     };
-    const int scalars = task.operation.sum_scalars();
+    const int scalars = sum_scalars(task.operation);
     const auto chunks =
         static_cast<int>((task.end - task.begin + sum_chunk_items - 1) / sum_chunk_items);
     Chunk total;
@@ -115,7 +110,7 @@ ItemCounts run_with_sums(const Task& task, int threads) {
 }
 
 InstructionSet detect_instruction_set() {
-#if defined(__x86_64__) && !defined(SPRAT_FEW_KERNELS)
+#if defined(__x86_64__)
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
         return InstructionSet::baseline;
@@ -143,14 +138,9 @@ void check_settings(const Cpu& where) {
 
 ItemCounts run(const Cpu& where, const Operation& operation, const KernelArguments& arguments,
                const void* parameters, std::size_t begin, std::size_t end) {
-    const Task task{operation,
-                    operation.cpu[static_cast<std::size_t>(where.instruction_set)],
-                    arguments,
-                    parameters,
-                    begin,
-                    end,
-                    arguments.status + begin,
-                    nullptr};
+    const Bound<CpuKernels>& chosen = implementation_of(operation).on(where.instruction_set);
+    const Task task{operation, chosen, chosen.kernels,           arguments, parameters,
+                    begin,     end,    arguments.status + begin, nullptr};
     ItemCounts counts;
     on_work_stack([&] {
         counts = operation.has(Role::sum) ? run_with_sums(task, where.threads)
@@ -159,15 +149,20 @@ ItemCounts run(const Cpu& where, const Operation& operation, const KernelArgumen
     return counts;
 }
 
-}  // namespace cpu
+}  // namespace detail::cpu
 
 InstructionSet best_instruction_set() {
-    static const InstructionSet best = cpu::detect_instruction_set();
+    static const InstructionSet best = detail::cpu::detect_instruction_set();
+#if defined(SPRAT_WIDEST_SET)
+    return std::min(best, InstructionSet::SPRAT_WIDEST_SET);
+#else
     return best;
+#endif
 }
 
 ItemCounts batch::run(Cpu where, const Operation& operation, Span<const ArrayView> operands,
                       Span<Status> status, const void* parameters) {
+    using namespace detail;
     cpu::check_settings(where);
     check_arguments(operation, operands, status);
     const auto require_host = [&](Memory memory, const char* name) {
@@ -180,7 +175,8 @@ ItemCounts batch::run(Cpu where, const Operation& operation, Span<const ArrayVie
         require_host(operands[i].indices.memory(), operation.operands[i].name);
     }
     require_host(status.memory(), "status");
-    return cpu::run(where, operation, make_arguments(operation, operation.on_cpu, operands, status),
+    const Binding& binding = implementation_of(operation).on(where.instruction_set);
+    return cpu::run(where, operation, make_arguments(binding, operands, status),
                     parameters_for(operation, parameters), 0, status.size());
 }
 

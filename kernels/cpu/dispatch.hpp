@@ -2,7 +2,7 @@
 
 #include <sprat/batch.hpp>
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 
 inline constexpr int max_threads = 1024;
 
@@ -13,4 +13,4 @@ void check_settings(const Cpu& where);
 ItemCounts run(const Cpu& where, const Operation& operation, const KernelArguments& arguments,
                const void* parameters, std::size_t begin, std::size_t end);
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

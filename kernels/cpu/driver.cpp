@@ -1,32 +1,24 @@
 // Feeds a range of items to an operation's lane kernels, a block at a time.
 //
-// A kernel works on dense operands where they are. All others, and the last partial tile, are
+// A kernel works on dense operands where they are. All others, and the last partial pack, are
 // staged, so every item runs the same instructions. The items that an attempt rejects wait in a
 // queue, and are then read again and computed together.
 #include "kernels/cpu/driver.hpp"
 
 #include <algorithm>
 #include <numeric>
+#include <sprat/detail/cpu/tuning.hpp>
 #include <utility>
 
 #include "kernels/cpu/mover.hpp"
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 namespace {
 
 constexpr int max_block = 256;
-// A batch larger than the caches is prefetched, in blocks too small to hold up the arithmetic.
-// With narrower lanes than AVX-512, or tiny items, the processor does better by itself.
-constexpr std::size_t cached_bytes = 24 << 20;
-constexpr int streaming_block = 32;
-constexpr int prefetch_distance = 4 * streaming_block;
 constexpr std::size_t cache_line = LaneBlock::max_line_bytes;
-// Staged operands should stay in the first-level cache.
-constexpr std::size_t preferred_staging_bytes = 24 << 10;
-constexpr std::size_t max_staging_bytes = max_kernel_scalars * LaneBlock::max_line_bytes;
-static_assert(max_sum_scalars <= max_kernel_scalars, "every custom operation must fit");
-
-using Form = LaneBlock::Form;
+constexpr std::size_t max_staging_bytes = LaneBlock::max_kernel_scalars * LaneBlock::max_line_bytes;
+static_assert(max_sum_scalars <= LaneBlock::max_kernel_scalars, "every custom operation must fit");
 
 /// Consecutive items, or those of a list.
 struct Selection {
@@ -40,24 +32,24 @@ struct Selection {
 template <class Scalar>
 class Driver {
 public:
-    explicit Driver(const Task& task) : task_(task), operands_(task.operation.on_cpu.operands) {
+    explicit Driver(const Task& task) : task_(task), operands_(task.binding.operands) {
         const std::size_t line_bytes = task.kernels.line_bytes;
         const int group = static_cast<int>(line_bytes / sizeof(Scalar));
         std::size_t group_bytes = group;  // Their statuses.
         for (std::size_t i = 0; i < operands_.size(); ++i) {
-            ports_[i].form = direct_form(i);
+            ports_[i].arrangement = direct_arrangement(i);
             group_bytes += lines(i) * line_bytes;
             has_sums_ = has_sums_ || operands_[i].role == Role::sum;
-            takes_marks_ = takes_marks_ || has_sums_ || operands_[i].role == Role::state;
+            takes_status_ = takes_status_ || has_sums_ || operands_[i].role == Role::state;
             may_leave_out_ = may_leave_out_ || may_lack_items(i);
         }
         const std::size_t item_bytes = group_bytes / group;
         is_streaming_ = line_bytes == cache_line && item_bytes > cache_line &&
-                        task.arguments.count * item_bytes > cached_bytes;
-        const int unit = task.kernels.attempt_tile;
-        block_ = std::clamp(
-            static_cast<int>(preferred_staging_bytes / group_bytes) * group / unit * unit, unit,
-            max_block);
+                        task.arguments.count * item_bytes > Tuning::cached_bytes;
+        const int unit = task.kernels.attempt_pack;
+        block_ =
+            std::clamp(static_cast<int>(Tuning::staging_bytes / group_bytes) * group / unit * unit,
+                       unit, max_block);
 
         std::byte* next = staging_;
         for (std::size_t i = 0; i < operands_.size(); ++i) {
@@ -74,16 +66,16 @@ public:
         const CpuKernels& kernels = task_.kernels;
         const bool is_all_direct =
             std::all_of(ports_, ports_ + operands_.size(),
-                        [](const Port& port) { return port.form != Form::staged; });
+                        [](const Port& port) { return port.arrangement != Arrangement::staged; });
         const std::size_t block = !is_all_direct  ? block_
-                                  : is_streaming_ ? streaming_block
+                                  : is_streaming_ ? Tuning::streaming_block
                                                   : max_block;
         std::size_t first = task_.begin;
         for (std::size_t count = head_to_align(); first < task_.end; first += count, count = 0) {
             if (count == 0) count = std::min(block, task_.end - first);
-            if (count > static_cast<std::size_t>(kernels.attempt_tile))
-                count -= count % kernels.attempt_tile;
-            if (is_streaming_) prefetch(first + prefetch_distance, count);
+            if (count > static_cast<std::size_t>(kernels.attempt_pack))
+                count -= count % kernels.attempt_pack;
+            if (is_streaming_) prefetch(first + Tuning::prefetch_distance, count);
             run_items(kernels.attempt != nullptr, {first, nullptr, static_cast<int>(count)});
             while (queued_ >= block_) redo(block_);
         }
@@ -95,8 +87,8 @@ public:
 private:
     struct Port {
         Scalar* staged;
-        /// In which a whole block reaches the kernel.
-        Form form;
+        /// How a block of whole packs reaches the kernel.
+        Arrangement arrangement;
         bool is_planned = false;
         /// How many staged items hold their padding, and the value that is one for all.
         int prepared = 0;
@@ -117,36 +109,35 @@ private:
                (access(i).indices != nullptr || access(i).extent < task_.end);
     }
 
-    Form direct_form(std::size_t i) const {
+    Arrangement direct_arrangement(std::size_t i) const {
         const Access& own = access(i);
         if (!task_.kernels.takes_dense || lines(i) > LaneBlock::max_dense_scalars ||
             operands_[i].role == Role::sum)
-            return Form::staged;
+            return Arrangement::staged;
         // A rejected item is read again, so an attempt must not overwrite its inputs.
         for (std::size_t other = 0; other < operands_.size(); ++other) {
             const bool is_in_place =
                 operands_[i].role == Role::output && other != i && access(other).data == own.data;
-            if (is_in_place && task_.kernels.attempt != nullptr) return Form::staged;
+            if (is_in_place && task_.kernels.attempt != nullptr) return Arrangement::staged;
         }
-        return own.is_dense          ? Form::row_major
-               : own.is_column_major ? Form::column_major
-                                     : Form::staged;
+        return own.is_dense          ? Arrangement::row_major
+               : own.is_column_major ? Arrangement::column_major
+                                     : Arrangement::staged;
     }
 
     /// How many items to do first, so that the largest stores of the rest do not straddle cache
     /// lines.
     std::size_t head_to_align() const {
-        constexpr std::size_t worthwhile = 1024;
-        if (has_sums_ || task_.end - task_.begin < worthwhile) return 0;
+        if (has_sums_ || task_.end - task_.begin < Tuning::min_aligned_items) return 0;
         std::size_t largest = operands_.size() - 1;
         for (std::size_t i = largest; i-- > 0;) {
             if (is_stored(operands_[i].role) &&
                 (!is_stored(operands_[largest].role) || lines(i) > lines(largest)))
                 largest = i;
         }
-        if (ports_[largest].form == Form::staged) return 0;
+        if (ports_[largest].arrangement == Arrangement::staged) return 0;
         for (int head = 0;
-             head < std::min<int>(cache_line / sizeof(Scalar), task_.kernels.attempt_tile);
+             head < std::min<int>(cache_line / sizeof(Scalar), task_.kernels.attempt_pack);
              ++head) {
             if (reinterpret_cast<std::uintptr_t>(address(largest, task_.begin + head)) %
                     cache_line ==
@@ -156,10 +147,11 @@ private:
         return 0;
     }
 
-    /// Staging does its own. Inlined, since GCC drops a call that only prefetches.
+    /// Of the dense operands; staging prefetches the others. Inlined, since GCC drops a call that
+    /// only prefetches.
     __attribute__((always_inline)) void prefetch(std::size_t first, std::size_t count) const {
         for (std::size_t i = 0; i < operands_.size() && first + count <= task_.end; ++i) {
-            if (ports_[i].form == Form::staged) continue;
+            if (ports_[i].arrangement == Arrangement::staged) continue;
             const Scalar* const start = address(i, first);
             for (std::size_t k = 0; k < count * lines(i); k += cache_line / sizeof(Scalar))
                 __builtin_prefetch(start + k, 0, 2);
@@ -173,13 +165,13 @@ private:
         return port.mover;
     }
 
-    /// Fills `marks_` with `ok`, or with why an item is left out. Returns whether any is. Such
+    /// Fills `left_out_` with `ok`, or with why an item is left out. Returns whether any is. Such
     /// items are never queued, so these are consecutive.
-    bool mark_left_out(std::size_t first, int count) {
-        if (task_.arguments.has_marks) {
-            std::copy_n(&status_of(first), count, marks_);
+    bool find_left_out(std::size_t first, int count) {
+        if (task_.arguments.has_preset_status) {
+            std::copy_n(&status_of(first), count, left_out_);
         } else {
-            std::fill_n(marks_, count, Status::ok);
+            std::fill_n(left_out_, count, Status::ok);
         }
         const Access* checked = nullptr;
         for (std::size_t i = 0; i < operands_.size(); ++i) {
@@ -188,9 +180,10 @@ private:
                                    checked->extent == source.extent;
             if (!may_lack_items(i) || is_repeat) continue;
             checked = &access(i);
-            for (int n = 0; n < count; ++n) source.locate(first + n, marks_[n]);
+            for (int n = 0; n < count; ++n) source.locate(first + n, left_out_[n]);
         }
-        return std::any_of(marks_, marks_ + count, [](Status mark) { return mark != Status::ok; });
+        return std::any_of(left_out_, left_out_ + count,
+                           [](Status why) { return why != Status::ok; });
     }
 
     /// Fills `addresses_`. An item that the operand lacks gets another's, which adds no iterations.
@@ -240,35 +233,36 @@ private:
     }
 
     void run_items(bool is_attempt, const Selection& items) {
-        const int tile = is_attempt ? task_.kernels.attempt_tile : task_.kernels.compute_tile;
-        const int padded = (items.count + tile - 1) / tile * tile;
+        const int pack = is_attempt ? task_.kernels.attempt_pack : task_.kernels.compute_pack;
+        const int padded = (items.count + pack - 1) / pack * pack;
         const bool is_whole = items.list == nullptr && padded == items.count;
         const bool has_left_out = items.list == nullptr &&
-                                  (may_leave_out_ || task_.arguments.has_marks) &&
-                                  mark_left_out(items.first, items.count);
+                                  (may_leave_out_ || task_.arguments.has_preset_status) &&
+                                  find_left_out(items.first, items.count);
 
         LaneBlock block{{}, {}, status_, padded, task_.parameters};
         for (std::size_t i = 0; i < operands_.size(); ++i) {
-            block.forms[i] = is_whole ? ports_[i].form : Form::staged;
-            block.operands[i] =
-                block.forms[i] == Form::staged ? ports_[i].staged : address(i, items.first);
-            if (block.forms[i] == Form::staged && is_read(operands_[i].role))
+            block.arrangements[i] = is_whole ? ports_[i].arrangement : Arrangement::staged;
+            block.operands[i] = block.arrangements[i] == Arrangement::staged
+                                    ? ports_[i].staged
+                                    : address(i, items.first);
+            if (block.arrangements[i] == Arrangement::staged && is_read(operands_[i].role))
                 stage(i, items, padded);
         }
-        if (takes_marks_) {
+        if (takes_status_) {
             std::fill_n(status_, items.count, Status::ok);
-            std::copy_n(marks_, has_left_out ? items.count : 0, status_);
+            std::copy_n(left_out_, has_left_out ? items.count : 0, status_);
             std::fill(status_ + items.count, status_ + padded, Status::skipped);
         }
 
         const bool has_failure =
             (is_attempt ? task_.kernels.attempt : task_.kernels.compute)(block);
         const bool is_all_ok = !has_failure && !has_left_out;
-        for (int n = 0; has_left_out && !takes_marks_ && n < items.count; ++n) {
-            if (marks_[n] != Status::ok) status_[n] = marks_[n];
+        for (int n = 0; has_left_out && !takes_status_ && n < items.count; ++n) {
+            if (left_out_[n] != Status::ok) status_[n] = left_out_[n];
         }
         for (std::size_t i = 0; i < operands_.size(); ++i) {
-            if (block.forms[i] == Form::staged && is_stored(operands_[i].role) &&
+            if (block.arrangements[i] == Arrangement::staged && is_stored(operands_[i].role) &&
                 access(i).data != nullptr)
                 unstage(i, items, padded, is_all_ok);
         }
@@ -279,7 +273,7 @@ private:
         }
         for (int n = 0; !is_all_ok && n < items.count; ++n) {
             if (status_[n] == Status::ok) continue;
-            if (is_attempt && (!has_left_out || marks_[n] == Status::ok)) {
+            if (is_attempt && (!has_left_out || left_out_[n] == Status::ok)) {
                 queue_[queued_++] = items[n];
             } else {
                 fail(items[n], status_[n]);
@@ -288,9 +282,9 @@ private:
     }
 
     void fail(std::size_t item, Status status) {
-        ++(status == Status::skipped ? counts_.skipped : counts_.failed);
+        add_to_counts(status, counts_);
         for (std::size_t i = 0; i < operands_.size(); ++i) {
-            if (operands_[i].role == Role::output && access(i).data != nullptr)
+            if (is_blanked(operands_[i].role) && access(i).data != nullptr)
                 mover(i).blank(address(i, item));
         }
     }
@@ -313,7 +307,7 @@ private:
 
     alignas(cache_line) std::byte staging_[max_staging_bytes];
     alignas(cache_line) Status status_[max_block];
-    Status marks_[max_block];
+    Status left_out_[max_block];
     void* addresses_[max_block];
     std::size_t queue_[2 * max_block];
     Port ports_[max_operands];
@@ -325,15 +319,15 @@ private:
     int queued_ = 0;
     bool is_streaming_ = false;
     bool has_sums_ = false;
-    bool takes_marks_ = false;
+    bool takes_status_ = false;
     bool may_leave_out_ = false;
 };
 
 }  // namespace
 
 ItemCounts drive(const Task& task) {
-    return is_single(task.operation.on_cpu.operands[0].type.scalar) ? Driver<float>(task).run()
-                                                                    : Driver<double>(task).run();
+    return is_single(task.binding.operands[0].type.scalar) ? Driver<float>(task).run()
+                                                           : Driver<double>(task).run();
 }
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 namespace {
 
 // The forks between the program's start and this process. Reading it is cheaper than `getpid`.
@@ -17,4 +17,4 @@ ForkMark::ForkMark() : forks_before_(forks) {}
 
 bool ForkMark::is_in_child() const { return forks != forks_before_; }
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

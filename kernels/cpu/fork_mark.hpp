@@ -1,6 +1,6 @@
 #pragma once
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 
 /// Tells the process that made it from the children of `fork`, which inherit its memory and its
 /// locked mutexes but not its threads.
@@ -13,4 +13,4 @@ private:
     unsigned forks_before_;
 };
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

@@ -5,7 +5,7 @@
 #include <functional>
 #include <limits>
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 
 template <class Scalar>
 void Mover<Scalar>::plan(const Access& access, const KernelOperand& operand,
@@ -107,4 +107,4 @@ void Mover<Scalar>::blank(Scalar* item) const {
 template class Mover<float>;
 template class Mover<double>;
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

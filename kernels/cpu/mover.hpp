@@ -1,12 +1,8 @@
 #pragma once
 
-#include <sprat/operation.hpp>
+#include <sprat/detail/implementation.hpp>
 
-namespace sprat::cpu {
-
-/// What can be staged: in one operand of a lane kernel, and in all of them.
-inline constexpr int max_operand_scalars = 24 * 24;
-inline constexpr int max_kernel_scalars = 2 * max_operand_scalars;
+namespace sprat::detail::cpu {
 
 /// Moves one operand between any layout in the user's memory and the staged one of `LaneBlock`.
 template <class Scalar>
@@ -14,7 +10,7 @@ class Mover {
 public:
     void plan(const Access& access, const KernelOperand& operand, const CpuKernels& kernels);
 
-    /// `items` has the address of each item; `count` is whole tiles.
+    /// `items` has the address of each item; `count` is whole packs.
     void load(void* const* items, int count, Scalar* staged) const;
     /// As `load`, but a null address leaves that item out.
     void store(Scalar* staged, void* const* items, int count) const {
@@ -30,9 +26,9 @@ private:
 
     // No initialisers: most movers are never planned.
     /// By increasing offset, as far as the layout allows.
-    StagingPlan::Place places_[max_operand_scalars];
-    std::uint16_t runs_[max_operand_scalars];
-    std::uint16_t singles_[max_operand_scalars];
+    StagingPlan::Place places_[LaneBlock::max_operand_scalars];
+    std::uint16_t runs_[LaneBlock::max_operand_scalars];
+    std::uint16_t singles_[LaneBlock::max_operand_scalars];
     StagingPlan plan_;
     int place_count_;
     int group_;  // The items in a line.
@@ -41,4 +37,4 @@ private:
     const CpuKernels* kernels_;
 };
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <thread>
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 
 /// How long a thread spins before it sleeps: enough to bridge the gap between dependent calls.
 inline constexpr std::chrono::microseconds spin_before_sleep{60};
@@ -37,4 +37,4 @@ bool spin_until(std::chrono::steady_clock::time_point until, Predicate is_done) 
     return true;
 }
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

@@ -13,7 +13,7 @@
 #include "kernels/cpu/fork_mark.hpp"
 #include "kernels/cpu/work_stack.hpp"
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 namespace {
 
 /// The calling thread's cores and priority, which a thread that it starts inherits.
@@ -154,4 +154,4 @@ void run_on_pool(int threads, SharedCall call) {
     is_pool_available = true;
 }
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

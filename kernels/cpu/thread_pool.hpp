@@ -2,7 +2,7 @@
 // and priority and ends with it.
 #pragma once
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 
 inline constexpr const char* pool_thread_name = "sprat-compute";
 
@@ -30,4 +30,4 @@ void share_work(int threads, const Work& work) {
         {[](const void* context) noexcept { (*static_cast<const Work*>(context))(); }, &work});
 }
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

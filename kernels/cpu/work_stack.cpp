@@ -42,7 +42,7 @@ asm(".pushsection .text\n .p2align 4\n .globl sprat_call_on_stack\n .hidden spra
     ".cfi_endproc\n .size sprat_call_on_stack, . - sprat_call_on_stack\n .popsection");
 #undef SPRAT_SWITCH_AND_CALL
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 namespace {
 
 /// As much as a thread has by default, with as much again of guard below it. Only the pages that
@@ -116,4 +116,4 @@ void call_on_work_stack(void (*function)(const void*), const void* context) {
     sprat_call_on_stack(context, function, work_stack + work_stack_bytes);
 }
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

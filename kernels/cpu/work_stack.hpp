@@ -3,7 +3,7 @@
 // guard page. So each thread that computes gets a second stack, and the kernels run on that.
 #pragma once
 
-namespace sprat::cpu {
+namespace sprat::detail::cpu {
 
 /// Maps this thread's work stack, unless it has one. Returns false if there is no memory for it.
 bool reserve_work_stack() noexcept;
@@ -16,4 +16,4 @@ void on_work_stack(const Work& work) {
     call_on_work_stack([](const void* context) { (*static_cast<const Work*>(context))(); }, &work);
 }
 
-}  // namespace sprat::cpu
+}  // namespace sprat::detail::cpu

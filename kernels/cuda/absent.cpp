@@ -5,13 +5,13 @@
 
 namespace sprat {
 
-int cuda::current_device() { throw CudaError("this build of Sprat has no CUDA support"); }
+int detail::cuda::current_device() { throw CudaError("this build of Sprat has no CUDA support"); }
 
-void cuda::limit_shared_memory(bool /*is_limited*/) {}
+void detail::cuda::limit_shared_memory(bool /*is_limited*/) {}
 
 void batch::run(Cuda /*where*/, const Operation& /*operation*/, Span<const ArrayView> /*operands*/,
                 Span<Status> /*status*/, const void* /*parameters*/) {
-    cuda::current_device();
+    detail::cuda::current_device();
 }
 
 }  // namespace sprat

@@ -2,7 +2,7 @@
 
 #include <sprat/error.hpp>
 
-namespace sprat::cuda {
+namespace sprat::detail::cuda {
 
 /// The calling thread's GPU. Throws `CudaError` if this build or this machine has none.
 int current_device();
@@ -19,4 +19,4 @@ inline bool has_gpu() {
     }
 }
 
-}  // namespace sprat::cuda
+}  // namespace sprat::detail::cuda

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <limits>
 #include <sprat/batch.hpp>
+#include <sprat/detail/cuda/tuning.hpp>
 #include <tuple>
 
 #include "kernels/arguments.hpp"
@@ -12,19 +14,22 @@
 #include "kernels/parameters.hpp"
 
 namespace sprat {
-namespace cuda {
+namespace detail::cuda {
 namespace {
 
-/// More needs a request.
-constexpr int default_shared_bytes = (48 << 10) - cooperative::static_shared_bytes;
+/// What a block may have without asking the driver for more.
+constexpr int default_shared_bytes = (48 << 10) - static_shared_bytes;
 std::atomic<bool> has_limited_shared_memory{false};
 
+int limit_of_gpu(cudaDeviceAttr limit) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, limit, current_device()), "asking for the GPU's limits");
+    return value;
+}
+
 int max_shared_bytes() {
-    int bytes = 0;
-    check(cudaDeviceGetAttribute(&bytes, cudaDevAttrMaxSharedMemoryPerBlockOptin, current_device()),
-          "asking for the GPU's limits");
-    bytes -= cooperative::static_shared_bytes;
-    return has_limited_shared_memory ? std::min(bytes, cooperative::portable_shared_bytes) : bytes;
+    const int bytes = limit_of_gpu(cudaDevAttrMaxSharedMemoryPerBlockOptin) - static_shared_bytes;
+    return has_limited_shared_memory ? std::min(bytes, portable_shared_bytes) : bytes;
 }
 
 bool is_capturing(cudaStream_t stream) {
@@ -90,58 +95,68 @@ int current_device() {
 void limit_shared_memory(bool is_limited) { has_limited_shared_memory = is_limited; }
 
 void require_kernels(const Operation& operation) {
-    if (operation.cuda.general == nullptr)
+    if (implementation_of(operation).gpu.kernels.general == nullptr)
         throw CudaError("the operation has no GPU kernel: it was not compiled by nvcc");
 }
 
 const void* prepare_kernel(const Operation& operation, const Grid& grid,
                            KernelArguments& arguments) {
+    const Bound<CudaKernels>& gpu = implementation_of(operation).gpu;
     arguments.team.near_tiles = static_cast<std::uint8_t>(grid.near_tiles);
     if (grid.shared_bytes > default_shared_bytes) {
-        check(cudaFuncSetAttribute(operation.cuda.general,
-                                   cudaFuncAttributeMaxDynamicSharedMemorySize, max_shared_bytes()),
+        check(cudaFuncSetAttribute(gpu.kernels.general, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                   max_shared_bytes()),
               "asking for shared memory");
     }
     const bool is_plain =
-        arguments.columns == 1 && !arguments.has_marks &&
-        std::all_of(arguments.operands, arguments.operands + operation.on_gpu.operands.size(),
+        arguments.columns == 1 && !arguments.has_preset_status &&
+        std::all_of(arguments.operands, arguments.operands + gpu.operands.size(),
                     [](const Access& access) {
                         return (access.is_dense || access.is_column_major) &&
                                reinterpret_cast<std::uintptr_t>(access.data) % 16 == 0;
                     });
-    return is_plain && operation.cuda.plain != nullptr ? operation.cuda.plain
-                                                       : operation.cuda.general;
+    return is_plain && gpu.kernels.plain != nullptr ? gpu.kernels.plain : gpu.kernels.general;
 }
 
 Grid::Grid(const Operation& operation, std::size_t count) {
-    tile_items = block_threads / operation.on_gpu.columns;
-    if (operation.takes_gpu_teams()) {
-        const CudaKernels& kernel = operation.cuda;
-        const auto team_bytes = [&] {
-            return kernel.vector_bytes + near_tiles * kernel.tile_bytes;
-        };
-        near_tiles = operation.team.tiles;
+    const Bound<CudaKernels>& gpu = implementation_of(operation).gpu;
+    const CudaKernels& kernels = gpu.kernels;
+    block_items = block_threads / gpu.columns;
+    if (kernels.team_threads > 0) {
+        const int tiles = kernels.tiles(gpu.team.routine);
+        const int tile_bytes = teams::padded(gpu.team.size) * kernels.tile_row_bytes;
+        const auto team_bytes = [&] { return kernels.line_bytes + near_tiles * tile_bytes; };
+        near_tiles = tiles;
         if (team_bytes() > default_shared_bytes) {
-            const int limit = std::max(max_shared_bytes(), cooperative::portable_shared_bytes);
-            near_tiles = std::min(near_tiles, (limit - kernel.vector_bytes) / kernel.tile_bytes);
+            const int limit = std::max(max_shared_bytes(), portable_shared_bytes);
+            near_tiles = std::min(tiles, (limit - kernels.line_bytes) / tile_bytes);
         }
-        // Small blocks fill the multiprocessors evenly, but each costs 1 KB of shared memory.
-        threads = std::max(kernel.team_threads,
-                           team_bytes() * 64 / kernel.team_threads > 32 << 10 ? 32 : 64);
-        tile_items = threads / kernel.team_threads;
-        shared_bytes = static_cast<int>(tile_items) * team_bytes();
+        if (near_tiles < tiles) {
+            // Such a block has over half of a multiprocessor's shared memory, so it runs there
+            // alone.
+            constexpr int most = FarTiles::header_bytes / sizeof(int);
+            far.slots = std::min(limit_of_gpu(cudaDevAttrMultiProcessorCount), most);
+            far.slots = static_cast<int>(std::min<std::size_t>(far.slots, count));
+            far.slot_bytes = (tiles - near_tiles) * tile_bytes;
+        }
+        threads =
+            std::max(kernels.team_threads,
+                     team_bytes() * 64 / kernels.team_threads > Tuning::max_block_bytes ? 32 : 64);
+        block_items = threads / kernels.team_threads;
+        shared_bytes = static_cast<int>(block_items) * team_bytes();
     }
-    blocks = (count + tile_items - 1) / tile_items;
+    blocks = (count + block_items - 1) / block_items;
     if (!operation.has(Role::sum)) return;
     blocks = std::max<std::size_t>(blocks, 1);
-    tiles_per_block = static_cast<int>((blocks + max_sum_blocks - 1) / max_sum_blocks);
-    blocks = (blocks + tiles_per_block - 1) / tiles_per_block;
+    rounds = static_cast<int>((blocks + max_sum_blocks - 1) / max_sum_blocks);
+    blocks = (blocks + rounds - 1) / rounds;
 }
 
-}  // namespace cuda
+}  // namespace detail::cuda
 
 void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> operands,
                 Span<Status> status, const void* parameters) {
+    using namespace detail;
     check_arguments(operation, operands, status);
     parameters = parameters_for(operation, parameters);
     const int device = cuda::current_device();
@@ -163,8 +178,8 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
     if (grid.blocks > static_cast<std::size_t>(std::numeric_limits<int>::max())) {
         throw Error(std::string(operation.name) + ": too many items for one launch");
     }
-    cuda::LaunchContext context{
-        where.scratch.data(), reinterpret_cast<std::uint64_t*>(where.counts), grid.tiles_per_block};
+    cuda::LaunchContext context{where.scratch.data(),
+                                reinterpret_cast<std::uint64_t*>(where.counts), grid.rounds};
     if (operation.has(Role::sum)) {
         if (where.scratch.size() < scratch_size(operation)) {
             throw Error(std::string(operation.name) + " has sums, so Cuda::scratch needs " +
@@ -177,7 +192,22 @@ void batch::run(Cuda where, const Operation& operation, Span<const ArrayView> op
                     "clearing a counter");
     }
 
-    KernelArguments arguments = make_arguments(operation, operation.on_gpu, operands, status);
+    const Implementation& own = implementation_of(operation);
+    KernelArguments arguments = make_arguments(own.gpu, operands, status);
+    cuda::ParameterBytes padded;
+    if (own.entry != nullptr) parameters = std::memcpy(&padded, parameters, own.parameters.size());
+    // The memory is this launch's own, so it never waits for another stream's.
+    const auto free_later = [&](int* memory) { cudaFreeAsync(memory, where.stream); };
+    std::unique_ptr<int, decltype(free_later)> far(nullptr, free_later);
+    if (grid.far.slots > 0) {
+        context.far = grid.far;
+        cuda::check(cudaMallocAsync(reinterpret_cast<void**>(&context.far.memory), grid.far_bytes(),
+                                    where.stream),
+                    "allocating memory for large matrices");
+        far.reset(context.far.memory);
+        cuda::check(cudaMemsetAsync(far.get(), 0, cuda::FarTiles::header_bytes, where.stream),
+                    "clearing it");
+    }
     const void* const kernel = cuda::prepare_kernel(operation, grid, arguments);
     cudaLaunchAttribute early{};
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;

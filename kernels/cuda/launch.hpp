@@ -2,10 +2,10 @@
 
 #include <cuda_runtime_api.h>
 
-#include <sprat/cuda/signals.hpp>
-#include <sprat/operation.hpp>
+#include <sprat/detail/cuda/signals.hpp>
+#include <sprat/detail/implementation.hpp>
 
-namespace sprat::cuda {
+namespace sprat::detail::cuda {
 
 /// Throws `CudaError`, saying what was being done, unless `result` is success.
 void check(cudaError_t result, const char* action);
@@ -18,18 +18,31 @@ void require_kernels(const Operation& operation);
 struct Grid {
     std::size_t blocks;
     /// What a block does at a time.
-    std::size_t tile_items;
+    std::size_t block_items;
     int threads = block_threads;
-    int tiles_per_block = 1;
+    int rounds = 1;
     int shared_bytes = 0;
-    /// For `TeamCall`.
+    /// For teams: the tiles in shared memory, and what the others need but for its `memory`.
     int near_tiles = 0;
+    FarTiles far;
 
     Grid(const Operation& operation, std::size_t count);
+
+    std::size_t far_bytes() const {
+        return far.slots == 0
+                   ? 0
+                   : FarTiles::header_bytes + std::size_t{1} * far.slots * far.slot_bytes;
+    }
+};
+
+/// A family's kernel takes the largest parameters of any of its operations, so launches copy from
+/// this much memory.
+struct alignas(std::max_align_t) ParameterBytes {
+    std::byte bytes[max_parameter_bytes];
 };
 
 /// The quickest kernel that takes these arguments, made ready for the grid.
 const void* prepare_kernel(const Operation& operation, const Grid& grid,
                            KernelArguments& arguments);
 
-}  // namespace sprat::cuda
+}  // namespace sprat::detail::cuda

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <limits>
 #include <sprat/error.hpp>
 
 namespace sprat::python {
@@ -45,22 +44,6 @@ Memory memory_of(const Array& array) {
         case nb::device::cuda_managed::value: return Memory::device;
         default: throw Error("an array is on a device that is neither the CPU nor a CUDA GPU");
     }
-}
-
-Operation operation_for(const std::string& name, ScalarType scalar,
-                        const std::vector<Shape>& shapes) {
-    std::vector<ItemType> inputs;
-    for (const Shape& shape : shapes) {
-        const auto size = [&](std::size_t i) {
-            return static_cast<int>(std::min<std::int64_t>(i < shape.size() ? shape[i] : 1,
-                                                           std::numeric_limits<int>::max()));
-        };
-        inputs.push_back({scalar, size(0), size(1)});
-    }
-    Operation operation = find_operation(name, inputs);
-    if (input_forms(name)[shapes.size() - 1].shape.back() == 'c' && shapes.back().size() == 1)
-        operation.operands[1].rank = operation.operands[2].rank = 1;
-    return operation;
 }
 
 Shape item_shape(const Operand& operand) {

@@ -7,6 +7,8 @@
 #include <functional>
 #include <sprat/operation.hpp>
 
+#include "kernels/names.hpp"
+
 namespace sprat::python {
 
 namespace nb = nanobind;
@@ -17,9 +19,6 @@ using Shape = std::vector<std::int64_t>;
 
 Memory memory_of(const Array& array);
 
-/// The built-in operation for inputs whose items have these shapes. If B is a vector, so is X.
-Operation operation_for(const std::string& name, ScalarType scalar,
-                        const std::vector<Shape>& shapes);
 Shape item_shape(const Operand& operand);
 
 /// `count` items that are `step` entries apart, from entry `offset`. Throws unless the array's type
@@ -36,6 +35,14 @@ void check_status(const Array& array, const Shape& batch);
 /// Calls `work` without the GIL.
 void without_gil(const std::function<void()>& work);
 
+template <class Enumeration, class... Extra>
+void bind_enumeration(nb::module_& module, const char* name, const Extra&... extra) {
+    nb::enum_<Enumeration> bound(module, name, extra...);
+    for (const Enumeration value : detail::values_of<Enumeration>())
+        bound.value(to_string(value), value);
+}
+
+void bind_catalogue(nb::module_& module);
 void bind_batch(nb::module_& module);
 void bind_pipeline(nb::module_& module);
 

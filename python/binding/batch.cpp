@@ -7,6 +7,7 @@
 #include <numeric>
 #include <sprat/batch.hpp>
 
+#include "kernels/array_rules.hpp"
 #include "python/binding/arrays.hpp"
 
 #if defined(SPRAT_WITH_CUDA)
@@ -16,8 +17,6 @@
 
 namespace sprat::python {
 namespace {
-
-using namespace nb::literals;
 
 /// A batch dimension, with the stride of each operand along it.
 struct Dimension {
@@ -63,12 +62,13 @@ template <class Work>
 void on_gpu([[maybe_unused]] int gpu, const Place& place, Work work) {
     const Cuda where{reinterpret_cast<CUstream_st*>(place.stream)};
 #if defined(SPRAT_WITH_CUDA)
-    const int previous = cuda::current_device();
+    const int previous = detail::cuda::current_device();
     const std::unique_ptr<const int, void (*)(const int*)> restore(
         previous != gpu ? &previous : nullptr, [](const int* device) { cudaSetDevice(*device); });
-    if (previous != gpu) cuda::check(cudaSetDevice(gpu), "selecting the arrays' GPU");
+    if (previous != gpu) detail::cuda::check(cudaSetDevice(gpu), "selecting the arrays' GPU");
     work(where);
-    if (place.waits) cuda::check(cudaStreamSynchronize(where.stream), "waiting for the results");
+    if (place.waits)
+        detail::cuda::check(cudaStreamSynchronize(where.stream), "waiting for the results");
 #else
     work(where);
 #endif
@@ -94,7 +94,7 @@ void check_arrays(const Operation& operation, const Shape& batch,
 std::size_t items_between_looks(const Operation& operation, Memory memory, const Place& place) {
     constexpr std::size_t cubes_per_thread = std::size_t{1} << 24;
     constexpr int threads_like_a_gpu = 256;
-    constexpr std::size_t whole_tiles = 64;
+    constexpr std::size_t whole_packs = 64;
     // A call that only joins a stream returns at once.
     if (memory == Memory::device && !place.waits) return SIZE_MAX;
     std::size_t size = 1;
@@ -102,7 +102,7 @@ std::size_t items_between_looks(const Operation& operation, Memory memory, const
         size = std::max<std::size_t>(
             {size, std::size_t(operand.type.rows), std::size_t(operand.type.cols)});
     const int threads = memory == Memory::host ? std::max(place.threads, 1) : threads_like_a_gpu;
-    return (cubes_per_thread / (size * size * size) + whole_tiles - 1) / whole_tiles * whole_tiles *
+    return (cubes_per_thread / (size * size * size) + whole_packs - 1) / whole_packs * whole_packs *
            threads;
 }
 
@@ -173,9 +173,9 @@ bool run(const Operation& operation, const Shape& batch, const std::vector<Array
     }
 }
 
-void set_map(Operation& operation, int kind, double absolute, double relative,
+void set_map(Operation& operation, Map::Kind kind, double absolute, double relative,
              const std::vector<double>& spectrum) {
-    Map map{static_cast<Map::Kind>(kind), absolute, relative};
+    Map map{kind, absolute, relative};
     map.spectrum_size =
         static_cast<int>(std::min<std::size_t>(spectrum.size(), Map::max_spectrum + 1));
     std::copy_n(spectrum.begin(), std::min(map.spectrum_size, Map::max_spectrum), map.spectrum);
@@ -185,30 +185,22 @@ void set_map(Operation& operation, int kind, double absolute, double relative,
 }  // namespace
 
 void bind_batch(nb::module_& module) {
-    module.def("input_forms", [](const std::string& name) {
-        nb::list forms;
-        for (const OperandForm& form : input_forms(name))
-            forms.append(nb::make_tuple(form.name, std::string(form.shape)));
-        return forms;
-    });
     nb::class_<Operand>(module, "Operand")
         .def_ro("name", &Operand::name)
         .def_prop_ro("is_state", [](const Operand& operand) { return operand.role == Role::state; })
         .def_prop_ro("dtype", [](const Operand& operand) { return to_string(operand.type.scalar); })
         .def_prop_ro("shape", &item_shape);
     nb::class_<Operation>(module, "Operation")
-        .def(
-            "__init__",
-            [](Operation* self, const std::string& name, bool is_single, bool is_complex,
-               const std::vector<Shape>& shapes) {
-                new (self)
-                    Operation(operation_for(name, scalar_type(is_single, is_complex), shapes));
-            },
-            "name"_a, "is_single"_a, "is_complex"_a, "shapes"_a)
+        .def("__init__",
+             [](Operation* self, const std::string& name, ScalarType scalar,
+                const std::vector<Shape>& shapes) {
+                 new (self)
+                     Operation(detail::operation_for(detail::entry_named(name), scalar, shapes));
+             })
         .def_ro("operands", &Operation::operands)
         .def("set_map", &python::set_map)
-        .def("set_cutoff",
-             [](Operation& operation, double share) { set_cutoff(operation, Cutoff(share)); })
+        .def("set_option", [](Operation& operation, const std::string& name,
+                              double value) { set_option(operation, name, value); })
         .def("run",
              [](const Operation& operation, const Shape& batch, const std::vector<Array>& arrays,
                 std::uintptr_t stream, int threads,

@@ -9,6 +9,7 @@ NB_MODULE(_core, module) {  // NOLINT
     const nb::exception<sprat::Error> error(module, "Error", PyExc_ValueError);
     const nb::exception<sprat::CudaError> cuda_error(module, "CudaError", PyExc_RuntimeError);
     module.attr("version") = SPRAT_VERSION;
+    sprat::python::bind_catalogue(module);
     sprat::python::bind_batch(module);
     sprat::python::bind_pipeline(module);
 }

@@ -104,14 +104,8 @@ nb::dict to_dict(const Statistics& s) {
 }
 
 void bind_options(nb::module_& module) {
-    nb::enum_<Backend>(module, "Backend")
-        .value("auto", Backend::automatic)
-        .value("cpu", Backend::cpu)
-        .value("cuda", Backend::cuda);
-    nb::enum_<WhenFull>(module, "WhenFull")
-        .value("block", WhenFull::block)
-        .value("reject", WhenFull::reject)
-        .value("drop_oldest", WhenFull::drop_oldest);
+    bind_enumeration<Backend>(module, "Backend");
+    bind_enumeration<WhenFull>(module, "WhenFull");
     using Options = PipelineOptions;
     nb::class_<Options>(module, "Options")
         .def(nb::init<>())
@@ -134,23 +128,7 @@ void bind_options(nb::module_& module) {
 }
 
 void bind_reports(nb::module_& module) {
-    nb::enum_<Reply> replies(module, "Reply");
-    for (const auto& [name, reply] : {std::pair{"ok", Reply::ok},
-                                      {"full", Reply::full},
-                                      {"timed_out", Reply::timed_out},
-                                      {"stopped", Reply::stopped},
-                                      {"would_deadlock", Reply::would_deadlock},
-                                      {"backend_failed", Reply::backend_failed},
-                                      {"over_capacity", Reply::over_capacity},
-                                      {"count_mismatch", Reply::count_mismatch},
-                                      {"shape_mismatch", Reply::shape_mismatch},
-                                      {"not_host_memory", Reply::not_host_memory},
-                                      {"out_of_range", Reply::out_of_range},
-                                      {"nothing_ready", Reply::nothing_ready},
-                                      {"captured_in_future", Reply::captured_in_future},
-                                      {"forked", Reply::forked}}) {
-        replies.value(name, reply);
-    }
+    bind_enumeration<Reply>(module, "Reply");
     module.def("describe", [](Reply reply) { return describe(reply); });
     nb::class_<FrameReport>(module, "Report")
         .def_ro("sequence", &FrameReport::sequence)

@@ -1,83 +1,75 @@
 """From a name and some arrays to a batch call."""
 
 import builtins
-import enum
+import contextlib
 import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from . import _core
+from ._core import MapKind, ScalarType
 from ._libraries import Array, Library, Shape, library_for
 
-
-class Status(enum.IntEnum):
-    """The values in a `status` array."""
-
-    ok = 0
-    non_finite = 1
-    singular = 2
-    not_positive_definite = 3
-    not_converged = 4
-    overflow = 5
-    skipped = 6
-    bad_index = 7
+Options: TypeAlias = tuple[tuple[str, float | None], ...]
+"""Each option's name and value, where None leaves the default."""
 
 
 @dataclass(frozen=True)
 class Map:
     """A function of the eigenvalues, for `eigh_map`."""
 
-    kind: int
+    kind: MapKind
     absolute: float = 0
     relative: float = 0
     spectrum: tuple[float, ...] = ()
 
     @staticmethod
     def sqrt() -> "Map":
-        return Map(0)
+        return Map(MapKind.sqrt)
 
     @staticmethod
     def inverse_sqrt() -> "Map":
-        return Map(1)
+        return Map(MapKind.inverse_sqrt)
 
     @staticmethod
     def log() -> "Map":
-        return Map(2)
+        return Map(MapKind.log)
 
     @staticmethod
     def exp() -> "Map":
-        return Map(3)
+        return Map(MapKind.exp)
 
     @staticmethod
     def floor(absolute: float, relative: float = 0) -> "Map":
         """max(λ, absolute, relative·max|λ|)."""
-        return Map(4, absolute, relative)
+        return Map(MapKind.floor, absolute, relative)
 
     @staticmethod
     def floor_invert(absolute: float, relative: float = 0) -> "Map":
         """The reciprocal of `floor`."""
-        return Map(5, absolute, relative)
+        return Map(MapKind.floor_invert, absolute, relative)
 
     @staticmethod
     def replace(*values: float) -> "Map":
         """These values instead of the eigenvalues, the smallest eigenvalue's first."""
-        return Map(6, spectrum=values)
+        return Map(MapKind.replace, spectrum=values)
 
 
 def make_operation(
-    name: str, dtype: str, shapes: Sequence[Shape], map: Map | None, cutoff: float | None
+    name: str, scalar: ScalarType, shapes: Sequence[Shape], map: Map | None, options: Options
 ) -> _core.Operation:
     """For inputs whose items have these shapes."""
-    operation = _core.Operation(name, dtype in ("float32", "complex64"), "complex" in dtype, shapes)
-    if name == "eigh_map" and not isinstance(map, Map):
-        raise TypeError(f"eigh_map needs a sprat.Map, such as Map.sqrt(), not {map!r}")
+    operation = _core.Operation(name, scalar, shapes)
+    if _core.entry_named(name).takes_map and not isinstance(map, Map):
+        raise TypeError(f"{name} needs a sprat.Map, such as Map.sqrt(), not {map!r}")
     if map is not None:
         operation.set_map(map.kind, map.absolute, map.relative, map.spectrum)
-    if cutoff is not None:
-        operation.set_cutoff(cutoff)
+    for option, value in options:
+        if value is not None:
+            operation.set_option(option, value)
     return operation
 
 
@@ -85,28 +77,14 @@ def type_name(dtype: object) -> str:
     return str(dtype).removeprefix("torch.")
 
 
-def _common_type(name: str, dtypes: Sequence[object]) -> str:
-    """Integers and booleans count as float64."""
-    names = [type_name(dtype) for dtype in dtypes]
-    names = ["float64" if each.startswith(("int", "uint", "bool")) else each for each in names]
-    for each in names:
-        if each not in ("float32", "float64", "complex64", "complex128"):
-            raise TypeError(
-                f"{name} cannot take {each}; it takes float32, float64, complex64 and complex128"
-            )
-    return str(np.result_type(*names))
-
-
-def _rank_of_b(name: str, a: Shape, b: Shape, b_is_vector: bool | None) -> int:
-    """It follows from the numbers of dimensions alone, never from the sizes."""
-    if b_is_vector is not None:
-        return 1 if b_is_vector else 2
-    if len(b) == len(a) - 1 > 1:
-        raise ValueError(
-            f"{name}: with A of shape {a}, B of shape {b} could hold vectors or matrices; "
-            "pass b_is_vector=True or b_is_vector=False"
-        )
-    return 1 if len(b) <= 1 else 2
+def _computed_type(name: str, dtype: object) -> ScalarType:
+    with contextlib.suppress(TypeError):  # NumPy does not know every library's types.
+        known = np.dtype(type_name(dtype))
+        if (scalar := _core.computed_type(known.kind, known.itemsize)) is not None:
+            return scalar
+    raise TypeError(
+        f"{name} cannot take {type_name(dtype)}; it takes {', '.join(ScalarType.__members__)}"
+    )
 
 
 class _Plan(NamedTuple):
@@ -127,7 +105,7 @@ def _plan(
     library: Library,
     map: Map | None,
     b_is_vector: bool | None,
-    cutoff: float | None,
+    options: Options,
     *inputs: tuple[Shape, Any, object],
 ) -> _Plan:
     """For inputs of these shapes, types and devices."""
@@ -138,12 +116,18 @@ def _plan(
         if other != device:
             raise ValueError(f"{name}: the inputs are on different devices, {device} and {other}")
     batches, items = [], []
-    for (operand, letters), shape in zip(_core.input_forms(name), shapes, strict=True):
-        is_b = letters.endswith("c")
-        rank = _rank_of_b(name, shapes[0], shape, b_is_vector) if is_b else len(letters)
+    for operand, shape in zip(_core.entry_named(name).inputs, shapes, strict=True):
+        rank = operand.item_rank(len(shape), len(shapes[0]))
+        if b_is_vector is not None and operand.dimensions.endswith("c"):
+            rank = 1 if b_is_vector else 2
+        if rank is None:
+            raise ValueError(
+                f"{name}: with A of shape {shapes[0]}, B of shape {shape} could hold vectors or "
+                "matrices; pass b_is_vector=True or b_is_vector=False"
+            )
         if len(shape) < rank:
             raise ValueError(
-                f"{name}: '{operand}' has shape {shape}, but needs at least {rank} dimensions"
+                f"{name}: '{operand.name}' has shape {shape}, but needs at least {rank} dimensions"
             )
         batches.append(shape[:-rank])
         items.append(shape[-rank:])
@@ -151,8 +135,9 @@ def _plan(
         batch = np.broadcast_shapes(*batches)
     except ValueError:
         raise ValueError(f"{name}: the batch dimensions {batches} cannot be broadcast") from None
-    common = _common_type(name, dtypes)
-    operation = make_operation(name, common, items, map, cutoff)
+    scalar = functools.reduce(_core.common_type, [_computed_type(name, each) for each in dtypes])
+    common = scalar.name
+    operation = make_operation(name, scalar, items, map, options)
     results = [((*batch, *x.shape), x.dtype) for x in operation.operands[len(items) :]]
     return _Plan(
         operation,
@@ -172,9 +157,9 @@ def apply(
     name: str,
     inputs: Sequence[Array],
     threads: int,
-    map: Map | None = None,
-    b_is_vector: bool | None = None,
-    cutoff: float | None = None,
+    map: Map | None,
+    b_is_vector: bool | None,
+    options: Options,
 ) -> list[Array]:
     """Returns the new state, if there is any, then the outputs, then the status."""
     # A small call's time is spent here, and plain loops are the quickest.
@@ -187,7 +172,7 @@ def apply(
         arrays.append(array)
         kinds.append((array.shape, array.dtype, library.device(array)))
     operation, batch, common_type, shapes, states, allocators, find_stream = _plan(
-        name, library, map, b_is_vector, cutoff, *kinds
+        name, library, map, b_is_vector, options, *kinds
     )
     if common_type is not None:
         arrays = [library.cast(array, common_type) for array in arrays]

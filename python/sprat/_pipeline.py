@@ -51,9 +51,9 @@ def _options(settings: dict[str, Any]) -> _core.Options:
 class Pipeline:
     """Runs one operation on frames of host arrays, on the GPU if there is one.
 
-    `shapes` has the shape of one item of each input. `options` are those of the C++ pipeline, with
-    times in seconds. Frames go to `callback`, on a thread of its own. Without one, take them from
-    `poll`, `map` or iteration.
+    `shapes` has the shape of one item of each input. `options` are the operation's and those of
+    the C++ pipeline, with times in seconds. Frames go to `callback`, on a thread of its own.
+    Without one, take them from `poll`, `map` or iteration.
     """
 
     def __init__(
@@ -62,18 +62,22 @@ class Pipeline:
         *shapes: Shape,
         dtype: DType = np.float32,
         map: Map | None = None,
-        cutoff: float | None = None,
         callback: Callable[[Frame], object] | None = None,
-        **options: object,
+        **options: Any,  # noqa: ANN401
     ) -> None:
         self._dtype = np.dtype(type_name(dtype) if "torch" in str(dtype) else dtype)
-        if self._dtype.name not in ("float32", "float64", "complex64", "complex128"):
+        if self._dtype.name not in _core.ScalarType.__members__:
             raise TypeError(f"a pipeline cannot compute in {self._dtype}")
         if not all(isinstance(shape, Sequence) and 1 <= len(shape) <= 2 for shape in shapes):
             raise ValueError(
                 f"each shape is that of one item, such as (3, 3), but they are {shapes}"
             )
-        chosen = make_operation(operation, self._dtype.name, shapes, map, cutoff)
+        own_options = tuple(
+            (each.name, options.pop(each.name, None))
+            for each in _core.entry_named(operation).options
+        )
+        scalar = _core.ScalarType[self._dtype.name]
+        chosen = make_operation(operation, scalar, shapes, map, own_options)
         operands = chosen.operands
         self._states = {x.name: (i, x) for i, x in enumerate(operands) if x.is_state}
         self._inputs = [x.name for x in operands[len(self._states) : len(shapes)]]

@@ -7,8 +7,8 @@ With `return_status=True`, a function returns a pair: its result, and each item'
 import math
 from typing import Any, NamedTuple, TypeAlias
 
-from . import _operations as ops
-from ._calls import Status
+from . import _operations as ops  # type: ignore[attr-defined, unused-ignore]
+from ._core import Status
 from ._libraries import Array, library_for
 
 __all__ = [

@@ -4,7 +4,7 @@
 #include <sprat/sprat.hpp>
 
 #include "kernels/overlap.hpp"
-#include "tests/support/arena.hpp"
+#include "support/arena.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/target.hpp"
 
@@ -37,7 +37,7 @@ std::vector<Sharing> legal_sharings(const Operation& operation) {
     return all;
 }
 
-void check_sharing(const demo::Job& job, const Sharing& sharing, Layout layout) {
+void check_sharing(const support::Job& job, const Sharing& sharing, Layout layout) {
     const auto share = [&](Arena& arena) {
         for (std::size_t i = 0; i < sharing.size(); ++i) arena.views[i] = arena.views[sharing[i]];
     };
@@ -45,7 +45,7 @@ void check_sharing(const demo::Job& job, const Sharing& sharing, Layout layout) 
         CAPTURE(target.name(), sharing, layout);
         Arena expected(job, layout);
         share(expected);
-        demo::Job apart = job;
+        support::Job apart = job;
         expected.load_inputs(apart);
         target.run(apart);
         expected.store_results(apart);
@@ -76,7 +76,7 @@ TEST_CASE("every legal aliasing of every kernel gives the results of separate ar
     constexpr std::array other_layouts{Layout::shifted, Layout::column_major, Layout::member,
                                        Layout::padded,  Layout::planar,       Layout::reversed};
     std::mt19937 random(1);
-    for_each_kernel(70, [&](demo::Job& job) {
+    for_each_kernel(70, [&](support::Job& job) {
         add_hard_items(job);
         for (const Sharing& sharing : legal_sharings(job.operation())) {
             check_sharing(job, sharing, Layout::dense);
@@ -89,7 +89,7 @@ TEST_CASE("a long batch is right in place over A, where B goes by column", "[bac
     for (const char* operation : {"least_squares", "multiply", "invert_multiply"}) {
         for (const ScalarType scalar : scalar_types()) {
             CAPTURE(operation, scalar);
-            check_sharing(demo::generate_job(operation, scalar, {3}, 1100), {0, 1, 0},
+            check_sharing(support::generate_job(operation, scalar, {3}, 1100), {0, 1, 0},
                           Layout::dense);
         }
     }
@@ -118,7 +118,7 @@ TEST_CASE("two views are said to overlap exactly when they share a number") {
         std::set<std::ptrdiff_t> shared = scalars_of(b, memory.data());
         both.merge(shared);
         overlapping += static_cast<int>(!shared.empty());
-        REQUIRE(overlap(Footprint(a), Footprint(b)) == !shared.empty());
+        REQUIRE(overlap(detail::Footprint(a), detail::Footprint(b)) == !shared.empty());
     }
     CHECK(std::clamp(overlapping, 1000, 4000) == overlapping);
 }

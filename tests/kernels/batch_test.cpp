@@ -1,7 +1,7 @@
 #include <cfenv>
 #include <cstring>
 
-#include "demo/support/check.hpp"
+#include "support/check.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/target.hpp"
 
@@ -13,13 +13,13 @@ namespace sprat::test {
 
 TEST_CASE("failed items get their status and leave their neighbours right",
           "[backend][every_kernel][sanitize]") {
-    for_each_kernel(70, [](demo::Job& job) {
+    for_each_kernel(70, [](support::Job& job) {
         add_hard_items(job);
         if (has_state(job)) return;
         for (const Target& target : targets()) {
             INFO(target.name());
             target.run(job);
-            CHECK(demo::worst_error(job) <= demo::error_bound(job.operation().name));
+            CHECK(support::worst_error(job) <= support::error_bound(job.operation().name));
             CHECK(job.status()[0] == Status::ok);
             CHECK(job.status()[4] == Status::non_finite);
         }
@@ -27,16 +27,16 @@ TEST_CASE("failed items get their status and leave their neighbours right",
 }
 
 TEST_CASE("an item has the same bits whatever the count and its place", "[backend][every_kernel]") {
-    for_each_kernel(1100, [](demo::Job& inputs) {
+    for_each_kernel(1100, [](support::Job& inputs) {
         add_hard_items(inputs);
         for (const Target& target : targets()) {
-            demo::Job whole = inputs;
+            support::Job whole = inputs;
             target.run(whole);
             for (const std::size_t count :
                  {0, 1, 15, 17, 31, 32, 33, 47, 49, 127, 128, 129, 257, 1050}) {
                 INFO(target.name() << ", count " << count);
                 const std::size_t first = count % 23;
-                demo::Job part(whole.operation(), count);
+                support::Job part(whole.operation(), count);
                 part.store_inputs(inputs, first, 0, count);
                 target.run(part);
                 CHECK(same_results(whole, first, part, 0, count));
@@ -46,19 +46,19 @@ TEST_CASE("an item has the same bits whatever the count and its place", "[backen
 }
 
 TEST_CASE("a batch that outgrows the caches has the bits of a small one") {
-    demo::Job small = demo::generate_job("invert_multiply", ScalarType::float64, {3}, 1001);
+    support::Job small = support::generate_job("invert_multiply", ScalarType::float64, {3}, 1001);
     add_hard_items(small);
-    demo::Job large = small.repeated(120 * small.count());
-    for (demo::Job* job : {&small, &large})
+    support::Job large = small.repeated(120 * small.count());
+    for (support::Job* job : {&small, &large})
         batch::run(Cpu{}, job->operation(), job->operands(), job->status());
     for (std::size_t first = 0; first < large.count(); first += small.count())
         CHECK(same_results(small, 0, large, first, small.count()));
 }
 
 TEST_CASE("threads change no bit and count the same failures") {
-    for_each_kernel(1000, [](demo::Job& alone) {
+    for_each_kernel(1000, [](support::Job& alone) {
         add_hard_items(alone);
-        demo::Job shared = alone;
+        support::Job shared = alone;
         const std::vector<ArrayView> alone_views = alone.operands();
         const std::vector<ArrayView> shared_views = shared.operands();
         const std::size_t failed =
@@ -72,16 +72,16 @@ TEST_CASE("threads change no bit and count the same failures") {
 #if defined(__x86_64__)
 TEST_CASE("the caller's floating-point mode changes nothing and is left as found") {
     constexpr unsigned flush_to_zero = 0x8040;
-    for_each_kernel(100, [](demo::Job& expected) {
+    for_each_kernel(100, [](support::Job& expected) {
         add_hard_items(expected);
         const ArrayView a = expected.operand(0);
         const double barely_normal = is_single(a.type.scalar) ? 1e-37 : 2e-307;
         for (int i = 0; i < a.type.rows * a.type.cols; ++i) {
             const int row = i / a.type.cols;
             const int col = i % a.type.cols;
-            demo::set_entry(a, 0, row, col, demo::get_entry(a, 0, row, col) * barely_normal);
+            support::set_entry(a, 0, row, col, support::get_entry(a, 0, row, col) * barely_normal);
         }
-        demo::Job job = expected;
+        support::Job job = expected;
         const std::vector<ArrayView> views = job.operands();
         Target(best_instruction_set()).run(expected);
 

@@ -40,7 +40,7 @@ TEST_CASE_METHOD(Arrays, "a bad batch call names its cause and writes nothing") 
     refuses(Cpu{}, gather(view(a), {indices.data(), 8, Memory::device}), view(x), "device memory");
     CHECK_THROWS_WITH(gather(gather(view(a), indices), indices), mentions("gathered again"));
     CHECK_THROWS_WITH(batch::eigh_map(Cpu{}, view(a), Map::replace(1, 2, 3), view(x), status),
-                      mentions("needs 2 finite values"));
+                      mentions("one finite value for each"));
     CHECK_THROWS_WITH(batch::eigh_map(Cpu{}, view(a), Map::floor(NAN), view(x), status),
                       mentions("floor"));
     CHECK_THROWS_WITH(batch::pseudo_invert(Cpu{}, view(a), view(x), status, Cutoff(-1)),

@@ -53,8 +53,8 @@ TEST_CASE("a call of any size takes under 16 KB of its caller's stack") {
     for (const std::string_view operation : operation_names()) {
         for (const int size : {3, max_lane_size, 16, max_size}) {
             CAPTURE(operation, size);
-            const bool is_complex = demo::exists(operation, ScalarType::complex128, size);
-            std::optional<demo::Job> job = make_job(
+            const bool is_complex = support::exists(operation, ScalarType::complex128, size);
+            std::optional<support::Job> job = make_job(
                 operation, is_complex ? ScalarType::complex128 : ScalarType::float64, {size}, 1);
             if (!job) continue;
             const std::vector<ArrayView> operands = job->operands();

@@ -22,7 +22,7 @@ bool is_closed_under_conjugation(const Dense& values, const Dense& vectors) {
 void expect_ok(const std::function<Dense(Families&)>& make) {
     for_each_family([&](const Target& target, Families& f) {
         if (f.size() > max_lane_size) return;
-        const demo::Job job = f.solved(target, "eig", 0, [&] { return make(f); });
+        const support::Job job = f.solved(target, "eig", 0, [&] { return make(f); });
         CHECK(all_have(job, Status::ok));
         std::size_t closed = 0;
         std::size_t sorted = 0;

@@ -6,19 +6,19 @@
 namespace sprat::test {
 namespace {
 
-demo::Job decomposed(const Target& target, Families& f, const std::function<Dense()>& make) {
+support::Job decomposed(const Target& target, Families& f, const std::function<Dense()>& make) {
     for (const char* part : {"eigvalsh", "smallest_eigenvector"})
         CHECK(all_have(f.solved(target, part, 0, make), Status::ok));
-    demo::Job job = f.solved(target, "eigh", 0, make);
+    support::Job job = f.solved(target, "eigh", 0, make);
     CHECK(all_have(job, Status::ok));
     return job;
 }
 
 /// Cholesky's verdict on A − σI is accurate in any units, which brackets the smallest eigenvalue.
-bool has_smallest_values_to_one_percent(const demo::Job& job) {
+bool has_smallest_values_to_one_percent(const support::Job& job) {
     for (std::size_t item = 0; item < job.count(); ++item) {
         const Dense a = item_of(job.operand(0), item);
-        const double smallest = demo::get_entry(job.operand(1), item, 0, 0).real();
+        const double smallest = support::get_entry(job.operand(1), item, 0, 0).real();
         const auto is_definite = [&](double shift) {
             return Dense(a / smallest - shift * Dense::Identity(a.rows(), a.rows())).llt().info() ==
                    Eigen::Success;
@@ -29,7 +29,7 @@ bool has_smallest_values_to_one_percent(const demo::Job& job) {
 }
 
 bool whitens_in_own_units(const Target& target, Families& f) {
-    demo::Job job = f.job("eigh_map", 0, [&] {
+    support::Job job = f.job("eigh_map", 0, [&] {
         const Dense deviations = diagonal(f.units(1.5));
         return times(times(deviations, f.correlation()), deviations);
     });
@@ -46,7 +46,7 @@ bool whitens_in_own_units(const Target& target, Families& f) {
 Status mapped_status(const Target& target, Families& f, const Map& map,
                      const std::function<Dense()>& make) {
     CAPTURE(map.kind);
-    demo::Job job = f.job("eigh_map", 0, make);
+    support::Job job = f.job("eigh_map", 0, make);
     set_map(job.operation(), map);
     target.run(job);
     check_contract(job);
@@ -58,7 +58,8 @@ Status mapped_status(const Target& target, Families& f, const Map& map,
 
 TEST_CASE("eigh is stable for clustered, graded and indefinite spectra at any scale", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
-        const demo::Job job = decomposed(target, f, [&] { return f.hermitian(f.hard_spectrum()); });
+        const support::Job job =
+            decomposed(target, f, [&] { return f.hermitian(f.hard_spectrum()); });
         CHECK(all_have(f.solved(target, "eigh_transform", f.size(),
                                 [&] { return f.hermitian(f.hard_spectrum()); }),
                        Status::ok));
@@ -90,7 +91,7 @@ TEST_CASE("eigh is stable for low rank, zero diagonals and entries of every size
 
 TEST_CASE("eigh reads only the lower triangle and follows the sign rule", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
-        const demo::Job job = decomposed(target, f, [&] {
+        const support::Job job = decomposed(target, f, [&] {
             Dense a = f.gaussian(f.size(), f.size());
             a.triangularView<Eigen::StrictlyUpper>().setConstant(NAN);
             return a;
@@ -109,7 +110,7 @@ TEST_CASE("eigh reads only the lower triangle and follows the sign rule", "[back
 TEST_CASE("an eigenvalue too large to represent is an overflow", "[backend]") {
     for_each_family([](const Target& target, Families& f) {
         const double largest = is_single(f.scalar()) ? 3e38 : 1.7e308;
-        const demo::Job job = f.solved(target, "eigh", 0, [&]() -> Dense {
+        const support::Job job = f.solved(target, "eigh", 0, [&]() -> Dense {
             return Dense::Constant(f.size(), f.size(), largest);
         });
         CHECK(all_have(job, f.size() == 1 ? Status::ok : Status::overflow));

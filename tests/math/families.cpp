@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <map>
 
-#include "demo/support/check.hpp"
+#include "support/check.hpp"
 #include "tests/support/catch.hpp"
 
 namespace sprat::test {
@@ -83,16 +83,16 @@ Dense Families::singular_covariance() {
     return times(factor, factor.adjoint());
 }
 
-demo::Job Families::job(std::string_view operation, int columns,
-                        const std::function<Dense()>& make) {
+support::Job Families::job(std::string_view operation, int columns,
+                           const std::function<Dense()>& make) {
     const Dense first = make();
-    demo::Job result = demo::generate_job(
+    support::Job result = support::generate_job(
         operation, scalar_,
         {static_cast<int>(first.cols()), static_cast<int>(first.rows()), columns}, count_);
     for (std::size_t item = 0; item < count_; ++item) {
         const Dense a = make();
         set_item(result.operand(0), item, a);
-        if (input_forms(operation).size() > 1) {
+        if (support::entry_named(operation).inputs.size() > 1) {
             set_item(result.operand(1), item,
                      times(a, gaussian(static_cast<int>(a.cols()), columns)));
         }
@@ -100,16 +100,16 @@ demo::Job Families::job(std::string_view operation, int columns,
     return result;
 }
 
-demo::Job Families::solved(const Target& target, std::string_view operation, int columns,
-                           const std::function<Dense()>& make) {
+support::Job Families::solved(const Target& target, std::string_view operation, int columns,
+                              const std::function<Dense()>& make) {
     INFO(operation << ", " << columns << " columns");
-    demo::Job result = job(operation, columns, make);
+    support::Job result = job(operation, columns, make);
     target.run(result);
     check_contract(result);
     return result;
 }
 
-void check_contract(const demo::Job& job) {
+void check_contract(const support::Job& job) {
     struct Record : std::map<std::string, double> {
         ~Record() {
             for (const auto& [operation, error] : *this)
@@ -117,9 +117,9 @@ void check_contract(const demo::Job& job) {
         }
     };
     static Record record;
-    const double error = demo::worst_error(job);
+    const double error = support::worst_error(job);
     record[job.operation().name] = std::max(record[job.operation().name], error);
-    CHECK(error <= demo::error_bound(job.operation().name));
+    CHECK(error <= support::error_bound(job.operation().name));
 }
 
 void for_each_family(const std::function<void(const Target&, Families&)>& check) {
@@ -141,22 +141,22 @@ void for_each_family(const std::function<void(const Target&, Families&)>& check)
 Dense item_of(const ArrayView& view, std::size_t item) {
     return Dense::NullaryExpr(
         view.type.rows, view.type.cols, [&](Eigen::Index row, Eigen::Index col) {
-            return demo::get_entry(view, item, static_cast<int>(row), static_cast<int>(col));
+            return support::get_entry(view, item, static_cast<int>(row), static_cast<int>(col));
         });
 }
 
 void set_item(const ArrayView& view, std::size_t item, const Dense& value) {
     for (int row = 0; row < value.rows(); ++row) {
         for (int col = 0; col < value.cols(); ++col)
-            demo::set_entry(view, item, row, col, value(row, col));
+            support::set_entry(view, item, row, col, value(row, col));
     }
 }
 
-std::size_t count_status(const demo::Job& job, Status status) {
+std::size_t count_status(const support::Job& job, Status status) {
     return std::count(job.status().begin(), job.status().end(), status);
 }
 
-bool all_have(const demo::Job& job, Status status) {
+bool all_have(const support::Job& job, Status status) {
     return count_status(job, status) == job.count();
 }
 

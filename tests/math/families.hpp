@@ -43,10 +43,10 @@ public:
     Dense singular_covariance();
 
     /// A job whose A comes from `make`, and whose B is A times a Gaussian matrix.
-    demo::Job job(std::string_view operation, int columns, const std::function<Dense()>& make);
+    support::Job job(std::string_view operation, int columns, const std::function<Dense()>& make);
     /// That job after a run whose results were within the contract.
-    demo::Job solved(const Target& target, std::string_view operation, int columns,
-                     const std::function<Dense()>& make);
+    support::Job solved(const Target& target, std::string_view operation, int columns,
+                        const std::function<Dense()>& make);
 
 private:
     ScalarType scalar_;
@@ -63,11 +63,11 @@ Dense times(const Dense& a, const Dense& b);
 Dense diagonal(const Eigen::VectorXd& values);
 
 /// Checks a finished job. The worst error of each operation is printed when the program ends.
-void check_contract(const demo::Job& job);
+void check_contract(const support::Job& job);
 
 Dense item_of(const ArrayView& view, std::size_t item);
 void set_item(const ArrayView& view, std::size_t item, const Dense& value);
-bool all_have(const demo::Job& job, Status status);
-std::size_t count_status(const demo::Job& job, Status status);
+bool all_have(const support::Job& job, Status status);
+std::size_t count_status(const support::Job& job, Status status);
 
 }  // namespace sprat::test

@@ -18,18 +18,18 @@ bool is_semidefinite(Real p) {
 }
 
 /// Runs one step, and compares it with `reference(x, p, inputs...)` in double. Items 1 and 2 fail.
-void check_step(const demo::Job& job, const std::function<void(std::vector<Real>&)>& reference,
+void check_step(const support::Job& job, const std::function<void(std::vector<Real>&)>& reference,
                 Status second_failure) {
     const std::size_t last = job.operands().size() - 1;
-    demo::set_entry(job.operand(2), 1, 0, 0, NAN);
+    support::set_entry(job.operand(2), 1, 0, 0, NAN);
     const bool is_float = is_single(job.operand(0).type.scalar);
     if (second_failure == Status::overflow) {
-        demo::set_entry(job.operand(2), 2, 0, 0, is_float ? 1e30 : 1e300);
+        support::set_entry(job.operand(2), 2, 0, 0, is_float ? 1e30 : 1e300);
     } else {
-        demo::set_entry(job.operand(last), 2, 0, 0, -1e6);
+        support::set_entry(job.operand(last), 2, 0, 0, -1e6);
     }
     for (const Target& target : targets()) {
-        demo::Job after = job;
+        support::Job after = job;
         target.run(after);
         CHECK(after.status()[1] == Status::non_finite);
         CHECK(after.status()[2] == second_failure);
@@ -68,7 +68,7 @@ TEST_CASE("the Kalman steps match Eigen for every size, and a failed track stays
             v[0] = v[2] * v[0];
             v[1] = v[2] * v[1] * v[2].transpose() + v[3];
         };
-        check_step(demo::generate_job("kalman_predict", scalar, {n}, count), predict,
+        check_step(support::generate_job("kalman_predict", scalar, {n}, count), predict,
                    Status::overflow);
         const auto update = [](std::vector<Real>& v) {
             const Real gain =
@@ -78,9 +78,9 @@ TEST_CASE("the Kalman steps match Eigen for every size, and a failed track stays
         };
         for (const int m : {1, 2, 3, 4, 5, 6, 7, 8, 9, 35}) {
             CAPTURE(m);
-            check_step(
-                demo::generate_job("kalman_update", scalar, {n, m}, m <= max_lane_size ? count : 4),
-                update, Status::not_positive_definite);
+            check_step(support::generate_job("kalman_update", scalar, {n, m},
+                                             m <= max_lane_size ? count : 4),
+                       update, Status::not_positive_definite);
         }
     }
 }
@@ -92,15 +92,15 @@ TEST_CASE("a filter finds an entry that is not finite wherever it reads, and now
     std::mt19937 random(1);
     for (const int n : {6, 10, 20, 36}) {
         CAPTURE(scalar, operation, n);
-        const demo::Job clean = demo::generate_job(operation, scalar, {n, n - 2}, 1);
+        const support::Job clean = support::generate_job(operation, scalar, {n, n - 2}, 1);
         const std::size_t inputs = clean.operands().size();
-        const demo::Job spoilt = clean.repeated(16);
+        const support::Job spoilt = clean.repeated(16);
         for (std::size_t item = 1; item < spoilt.count(); ++item) {
             const ArrayView view = spoilt.operand(item % inputs);
             const int row = static_cast<int>(random() % view.type.rows);
-            demo::set_entry(view, item, row,
-                            static_cast<int>(random() % std::min(row + 1, view.type.cols)),
-                            item % 3 == 0 ? NAN : INFINITY);
+            support::set_entry(view, item, row,
+                               static_cast<int>(random() % std::min(row + 1, view.type.cols)),
+                               item % 3 == 0 ? NAN : INFINITY);
         }
         for (const std::size_t covariance : {std::size_t{1}, inputs - 1}) {
             Dense lower = item_of(spoilt.operand(covariance), 0);
@@ -108,8 +108,8 @@ TEST_CASE("a filter finds an entry that is not finite wherever it reads, and now
             set_item(spoilt.operand(covariance), 0, lower);
         }
         for (const Target& target : targets()) {
-            demo::Job expected = clean;
-            demo::Job after = spoilt;
+            support::Job expected = clean;
+            support::Job after = spoilt;
             target.run(expected);
             target.run(after);
             CHECK(after.status()[0] == Status::ok);
@@ -130,10 +130,10 @@ TEST_CASE("a float filter that starts very unsure stays semidefinite and keeps t
         const int m = axes < 4 ? 2 * axes : axes;
         const std::size_t count = n > 9 || is_quick() ? 4 : 64;
         if (n > 30 && is_quick()) continue;
-        demo::Job first_predict =
-            demo::generate_job("kalman_predict", ScalarType::float32, {n}, count);
-        demo::Job first_update =
-            demo::generate_job("kalman_update", ScalarType::float32, {n, m}, count);
+        support::Job first_predict =
+            support::generate_job("kalman_predict", ScalarType::float32, {n}, count);
+        support::Job first_update =
+            support::generate_job("kalman_update", ScalarType::float32, {n, m}, count);
         Dense h = Dense::Zero(m, n);
         Dense q = Dense::Zero(n, n);
         // The positions come last in some states, and first in others.
@@ -156,10 +156,10 @@ TEST_CASE("a float filter that starts very unsure stays semidefinite and keeps t
         }
         for (const Target& target : targets()) {
             CAPTURE(axes, order, target.name());
-            demo::Job predict = first_predict;
-            demo::Job update = first_update;
+            support::Job predict = first_predict;
+            support::Job update = first_update;
             bool is_sound = true;
-            const auto step = [&](demo::Job& job, const demo::Job& next) {
+            const auto step = [&](support::Job& job, const support::Job& next) {
                 target.run(job);
                 is_sound &= all_have(job, Status::ok);
                 for (std::size_t item = 0; item < count; ++item) {
@@ -204,7 +204,7 @@ TEST_CASE("a filter takes singular covariances, and refuses indefinite ones in a
              {std::pair("kalman_predict", 3), {"kalman_update", 4}}) {
             for (const int operand : {1, noise}) {
                 CAPTURE(operation, operand);
-                demo::Job job = demo::generate_job(operation, f.scalar(), {f.size()}, 9);
+                support::Job job = support::generate_job(operation, f.scalar(), {f.size()}, 9);
                 for (std::size_t item = 0; item < job.count(); ++item)
                     set_item(job.operand(operand), item,
                              item % 3 == 0 ? indefinite() : in_units(f.singular_covariance()));
@@ -222,7 +222,8 @@ TEST_CASE("a filter takes singular covariances, and refuses indefinite ones in a
 TEST_CASE("a sensor without noise is believed, but not two of one state", "[backend]") {
     for (const int n : {2, 20}) {
         for (const Target& target : targets()) {
-            demo::Job job = demo::generate_job("kalman_update", ScalarType::float32, {n, 2}, 2);
+            support::Job job =
+                support::generate_job("kalman_update", ScalarType::float32, {n, 2}, 2);
             Dense h = item_of(job.operand(3), 1);
             h.row(1) = h.row(0);
             set_item(job.operand(3), 1, h);

@@ -1,11 +1,11 @@
 // What is particular to matrices that get a team each.
 #include <random>
-#include <sprat/cooperative/tile.hpp>
+#include <sprat/detail/teams/tile.hpp>
 #include <sprat/sprat.hpp>
 
-#include "demo/support/check.hpp"
+#include "support/arena.hpp"
+#include "support/check.hpp"
 #include "tests/math/families.hpp"
-#include "tests/support/arena.hpp"
 #include "tests/support/catch.hpp"
 
 namespace sprat::test {
@@ -16,8 +16,8 @@ TEST_CASE("every size up to 64 meets the contract", "[backend][every_kernel]") {
         for (const char* operation : {"invert", "invert_multiply", "cholesky", "eigh", "svd"}) {
             CAPTURE(operation, size);
             const int rows = std::string_view(operation) == "svd" ? max_size + 9 - size : size;
-            demo::Job job =
-                demo::generate_job(operation, scalar_types()[size / 3 % 4], {size, rows, 3}, 1);
+            support::Job job =
+                support::generate_job(operation, scalar_types()[size / 3 % 4], {size, rows, 3}, 1);
             target.run(job);
             CHECK(all_have(job, Status::ok));
             check_contract(job);
@@ -30,15 +30,15 @@ TEST_CASE("every kind of team gives hard items the same bits in any place", "[ba
         for (const ScalarType scalar : scalar_types()) {
             for (const int size : {18, 35}) {
                 CAPTURE(operation, scalar, size);
-                const std::optional<demo::Job> few =
+                const std::optional<support::Job> few =
                     make_job(operation, scalar, {size, size - 1, 2}, 5);
                 if (!few) continue;
                 add_hard_items(*few);
                 // Its first variable is in other units.
                 for (int i = 0; i < few->operand(0).type.cols && i < few->operand(0).type.rows; ++i)
-                    demo::set_entry(few->operand(0), 2, i, i, i == 0 ? 1e4 : 1);
-                demo::set_entry(few->operand(0), 2, 1, 0, 1);
-                demo::Job job = few->repeated(10);
+                    support::set_entry(few->operand(0), 2, i, i, i == 0 ? 1e4 : 1);
+                support::set_entry(few->operand(0), 2, 1, 0, 1);
+                support::Job job = few->repeated(10);
                 targets().back().run(job);
                 CHECK(job.status()[0] == Status::ok);
                 CHECK(same_results(job, 0, job, 5, 5));
@@ -53,11 +53,11 @@ TEST_CASE("products of any shape meet the contract", "[backend][sanitize]") {
         const auto size = [&] {
             const int longest = std::array{24, 32, 48, max_size}[round / 4 % 4];
             const int length = 1 + static_cast<int>(random() % longest);
-            return round % 3 == 0 ? cooperative::padded(length) : length;
+            return round % 3 == 0 ? detail::teams::padded(length) : length;
         };
-        const demo::Sizes sizes{size(), size(), size()};
+        const support::Sizes sizes{size(), size(), size()};
         CAPTURE(round, sizes.n, sizes.m, sizes.c);
-        demo::Job job = demo::generate_job("multiply", scalar_types()[round % 4], sizes, 3);
+        support::Job job = support::generate_job("multiply", scalar_types()[round % 4], sizes, 3);
         targets().back().run(job);
         CHECK(all_have(job, Status::ok));
         check_contract(job);
@@ -68,9 +68,9 @@ TEST_CASE("a product that overflows in place is not blamed on its factors", "[ba
     for (const ScalarType scalar : scalar_types()) {
         for (const int size : {12, 20, 36}) {
             CAPTURE(scalar, size);
-            demo::Job job = demo::generate_job("multiply", scalar, {size}, 2);
+            support::Job job = support::generate_job("multiply", scalar, {size}, 2);
             for (const std::size_t factor : {0, 1})
-                demo::set_entry(job.operand(factor), 1, 0, 0, is_single(scalar) ? 1e30 : 1e300);
+                support::set_entry(job.operand(factor), 1, 0, 0, is_single(scalar) ? 1e30 : 1e300);
             Arena arena(job, Layout::dense);
             arena.views[2] = arena.views[1];
             targets().back().run(job.operation(), arena.views, arena.status, arena.bytes);
@@ -137,8 +137,8 @@ TEST_CASE("a size over 64 is refused, and so is a large eig") {
 }
 
 TEST_CASE("a batch may have more than 65,535 large items", "[backend]") {
-    const demo::Job few = demo::generate_job("invert", ScalarType::float32, {9}, 7);
-    demo::Job job = few.repeated(7 * 40'000);
+    const support::Job few = support::generate_job("invert", ScalarType::float32, {9}, 7);
+    support::Job job = few.repeated(7 * 40'000);
     targets().back().run(job);
     CHECK(all_have(job, Status::ok));
     CHECK(same_results(job, 0, job, job.count() - 7, 7));

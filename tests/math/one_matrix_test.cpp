@@ -1,9 +1,9 @@
-#include "tests/math/one_matrix.hpp"
+#include "support/one_matrix.hpp"
 
 #include <cmath>
 #include <sprat/sprat.hpp>
 
-#include "demo/support/check.hpp"
+#include "support/check.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/target.hpp"
 
@@ -48,13 +48,14 @@ TEMPLATE_TEST_CASE("one-matrix calls give the textbook answers", "", float, doub
 }
 
 TEST_CASE("one-matrix calls in host code meet the contract") {
-    for_each_kernel(200, [](demo::Job& job) {
+    for_each_kernel(200, [](support::Job& job) {
         add_hard_items(job);
         const std::vector<ArrayView> operands = job.operands();
-        with_one_matrix_call(job.operation(), operands, job.status().data(), [&](auto call) {
-            for (std::size_t item = 0; item < job.count(); ++item) call(item);
-            CHECK(demo::worst_error(job) <= demo::error_bound(job.operation().name));
-        });
+        support::with_one_matrix_call(
+            job.operation(), operands, job.status().data(), [&](auto call) {
+                for (std::size_t item = 0; item < job.count(); ++item) call(item);
+                CHECK(support::worst_error(job) <= support::error_bound(job.operation().name));
+            });
     });
 }
 

@@ -1,6 +1,6 @@
 #include <sprat/sprat.hpp>
 
-#include "demo/support/check.hpp"
+#include "support/check.hpp"
 #include "tests/math/families.hpp"
 #include "tests/support/catch.hpp"
 
@@ -78,11 +78,11 @@ TEST_CASE("the 7x5 matrix of condition 4.4e5 has LAPACK's singular values", "[ba
     CHECK(is_right(svdvals(transpose(a)).values));
     CHECK(squared_norm(svd_full(a).u * transpose(svd_full(a).u) - identity<double, 7>()) < 1e-28);
     for (const Target& target : targets()) {
-        demo::Job job(operation_of<ops::Svd<double, 7, 5>>(), 1);
+        support::Job job(operation_of<ops::Svd<double, 7, 5>>(), 1);
         *static_cast<Matrix<double, 7, 5>*>(job.operand(0).data) = a;
         target.run(job);
         CHECK(is_right(*static_cast<Vector<double, 5>*>(job.operand(2).data)));
-        CHECK(demo::worst_error(job) <= 20);
+        CHECK(support::worst_error(job) <= 20);
     }
 }
 

@@ -57,7 +57,7 @@ TEST_CASE("eig finds the same values in any units", "[backend]") {
                 if (k > 0) chain(k, k - 1) = chain(k - 1, k) = 1;
                 expected(k) = 3 + 2 * std::cos((k + 1) * M_PI / (n + 1));
             }
-            const demo::Job job = f.solved(target, "eig", 0, [&] {
+            const support::Job job = f.solved(target, "eig", 0, [&] {
                 Dense a = kind == 3 ? chain : f.hermitian(values);
                 if (const int split = n / 2; (kind == 1 || kind == 2) && split > 0) {
                     Dense q = Dense::Identity(n, n);
@@ -103,7 +103,7 @@ TEST_CASE("a covariance in mixed units keeps its small values to 1% in eigh and 
                                                     {"svd_full", 2},
                                                     {"svdvals", 1}}) {
                 CAPTURE(operation, known);
-                const demo::Job job = f.solved(target, operation, 0, make);
+                const support::Job job = f.solved(target, operation, 0, make);
                 REQUIRE(all_have(job, Status::ok));
                 bool are_kept = true;
                 for (std::size_t item = 0; item < job.count(); ++item) {
@@ -116,7 +116,7 @@ TEST_CASE("a covariance in mixed units keeps its small values to 1% in eigh and 
                 CHECK(are_kept);
             }
         }
-        const demo::Job polar =
+        const support::Job polar =
             f.solved(target, "polar", 0, [&] { return f.covariance_in_mixed_units(); });
         for (std::size_t item = 0; item < polar.count(); ++item)
             CHECK(item_of(polar.operand(1), item).isIdentity(1e3 * f.epsilon()));
@@ -136,7 +136,7 @@ TEST_CASE("a pseudo-inverse has the same rank in any units, and is right in them
                         times(f.unitary(rows).leftCols(rank), f.unitary(cols).topRows(rank));
                     return scaled(powers_of_two(f, rows, 16), a, powers_of_two(f, cols, 16));
                 };
-                demo::Job job = f.job("pseudo_invert_with_rank", 0, make);
+                support::Job job = f.job("pseudo_invert_with_rank", 0, make);
                 target.run(job);
                 REQUIRE(all_have(job, Status::ok));
                 double worst = 0;
@@ -170,8 +170,8 @@ TEST_CASE(
         for (const int rows : {8, 25, max_size}) {
             for (const int cols : {2, 3}) {
                 CAPTURE(target.name(), rows, cols);
-                demo::Job job = demo::generate_job("least_squares_with_rank", ScalarType::float32,
-                                                   {cols, rows, 1}, 1);
+                support::Job job = support::generate_job("least_squares_with_rank",
+                                                         ScalarType::float32, {cols, rows, 1}, 1);
                 const Dense years =
                     Eigen::VectorXd::LinSpaced(rows, 2000, 1999 + rows).cast<Number>();
                 Dense a = Dense::Ones(rows, cols);
@@ -197,9 +197,9 @@ TEST_CASE("a cut-off drops the singular values under it", "[backend]") {
         Eigen::VectorXd values = Eigen::VectorXd::Constant(f.size(), 1e-3);
         values.head(kept).setOnes();
         for (const char* operation : {"pseudo_invert_with_rank", "least_squares_with_rank"}) {
-            demo::Job job =
+            support::Job job =
                 f.job(operation, 3, [&] { return times(f.hermitian(values), f.unitary()); });
-            set_cutoff(job.operation(), Cutoff(0.01));
+            set_option(job.operation(), "cutoff", 0.01);
             target.run(job);
             check_contract(job);
             CHECK(item_of(job.operands().back(), 0)(0).real() == kept);

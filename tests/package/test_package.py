@@ -16,9 +16,35 @@ def test_documented_programs_run_against_a_moved_installation(root, build, tmp_p
     assert output(prefix / "bin/sprat", "--version").startswith("sprat")
 
 
+CUSTOM_ONLY = """#include <sprat/sprat.hpp>
+struct Twice {
+    using Number = sprat::Vector<float, 1>;
+    using Signature = sprat::Signature<sprat::In<Number>, sprat::Out<Number>>;
+    template <class T> SPRAT_INLINE void operator()(const T& a, T& x) const { x = a + a; }
+};
+int main() { sprat::Pipeline pipeline(Twice{}); }"""
+
+
+def test_a_program_links_only_the_kernels_that_it_names(root, build, tmp_path):
+    output("cmake", "--install", build, "--prefix", tmp_path)
+    readme = re.findall(r"```cpp\n(.*?)```", (root / "README.md").read_text(), re.S)[0]
+    sources = [tmp_path / "readme.cpp", tmp_path / "custom.cpp"]
+    for source, text in zip(sources, (readme, CUSTOM_ONLY), strict=True):
+        source.write_text(text)
+    build_programs(root, tmp_path, sources, f"-DCMAKE_PREFIX_PATH={tmp_path}")
+    assert (tmp_path / "readme").stat().st_size < 6e6
+    assert (tmp_path / "custom").stat().st_size < 2e6
+
+
+def test_a_test_program_skips_what_needs_a_gpu_if_there_is_none(build):
+    hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
+    tests = build / "bin/sprat-tests"
+    assert "[gpu]\n" not in output(tests, "--list-tests", env=hidden).split("\n", 1)[1]
+    assert subprocess.run([tests, "[gpu]"], env=hidden).returncode == 77
+
+
 def compiler(root, *options):
-    folders = ["include", "kernels/cpu/include"]
-    includes = [*(f"-I{root / folder}" for folder in folders), "-I/usr/include/eigen3"]
+    includes = [f"-I{root / 'include'}", "-I/usr/include/eigen3"]
     return ["c++", "-std=c++17", "-fsyntax-only", *includes, *options, "-xc++"]
 
 
@@ -29,7 +55,7 @@ def errors(root, body, *options):
 
 
 def test_each_public_header_compiles_alone(root):
-    headers = sorted((root / "include").rglob("*.hpp"))
+    headers = [path for path in (root / "include").rglob("*.hpp") if "detail" not in path.parts]
     assert headers
     output(*compiler(root, "-w"), *headers)
 
@@ -82,7 +108,7 @@ def test_a_users_object_shares_no_symbol_with_the_librarys_kernels(root, build, 
 
     command = [part for part in compiler(root, *options) if part != "-fsyntax-only"]
     output(*command, "-c", "-o", tmp_path / "own.o", "-", input=OWN_MAP)
-    kernels = functions(*build.glob("CMakeFiles/sprat_*.dir/kernels/**/*.o"))
+    kernels = functions(*build.glob("CMakeFiles/sprat_*.dir/parts/*.o"))
     assert len(kernels) > 100
     assert not functions(tmp_path / "own.o") & kernels
 
@@ -132,4 +158,5 @@ def test_wide_objects_share_no_inline_code_with_other_paths(build, name):
     if not objects:
         pytest.skip("not an x86-64 build")
     symbols = output("nm", "--demangle", "--defined-only", *objects).splitlines()
-    assert not [line for line in symbols if " W " in line and f"::library_{name}::" not in line]
+    own = (f"::library_{name}::", "::cpu_part<")
+    assert not [line for line in symbols if " W " in line and not any(x in line for x in own)]

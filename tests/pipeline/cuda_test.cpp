@@ -46,7 +46,7 @@ TEST_CASE("two pipelines run while the host allocates, frees, synchronises and l
     std::future<bool> other = std::async(std::launch::async, run_pipeline, 1);
     CHECK(eventually([&] { return frames > 100; }));
     for (int round = 0; round < 50; ++round) {
-        const demo::DeviceMemory memory = demo::allocate_on_device(1 << 22);
+        const support::DeviceMemory memory = support::allocate_on_device(1 << 22);
         launch_fresh_kernel(nullptr);
         CHECK(cudaDeviceSynchronize() == cudaSuccess);
     }

@@ -106,7 +106,7 @@ TEST_CASE("statistics split a frame's latency into time queued and time computin
 
 TEST_CASE("percentiles are never under the truth, and at most 3.2% over it") {
     const Duration unit = GENERATE(as<Duration>{}, 1ns, 37ns, 1ms, 1h);
-    pipeline::Histogram histogram;
+    detail::pipeline::Histogram histogram;
     CHECK(histogram.percentiles().p99 == 0ns);
     for (int i = 1; i <= 1000; ++i) histogram.add(i * unit);
     const Percentiles found = histogram.percentiles();

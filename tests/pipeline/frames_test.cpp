@@ -6,8 +6,8 @@
 #include <sprat/sprat.hpp>
 #include <thread>
 
+#include "support/arena.hpp"
 #include "tests/pipeline/rig.hpp"
-#include "tests/support/arena.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/target.hpp"
 
@@ -16,7 +16,7 @@ namespace sprat::test {
 TEST_CASE("frames of any count give the bits of a batch call, with no stale tail",
           "[backend][every_kernel]") {
     constexpr std::size_t capacity = 700;
-    for_each_kernel(capacity + 40, [](demo::Job& expected) {
+    for_each_kernel(capacity + 40, [](support::Job& expected) {
         if (has_state(expected)) return;
         add_hard_items(expected);
         targets().back().run(expected);
@@ -29,7 +29,7 @@ TEST_CASE("frames of any count give the bits of a batch call, with no stale tail
             const RuntimeResult result = pipeline.process(inputs);
             REQUIRE(result.outcome == Outcome::on_time);
             REQUIRE(result.status().size() == count);
-            demo::Job actual(expected.operation(), count);
+            support::Job actual(expected.operation(), count);
             actual.store_results(result, 0, 0, count);
             CHECK(same_results(expected, first, actual, 0, count));
             CHECK(result.failed_items +
@@ -43,21 +43,21 @@ TEST_CASE("frames of any count give the bits of a batch call, with no stale tail
 
 TEST_CASE("the copying submit takes every layout", "[backend]") {
     for (const ScalarType scalar : scalar_types()) {
-        for (const demo::Sizes sizes : {demo::Sizes{3}, demo::Sizes{5, 5, 9}}) {
-            const std::optional<demo::Job> job = make_job("invert_multiply", scalar, sizes, 700);
+        for (const support::Sizes sizes : {support::Sizes{3}, support::Sizes{5, 5, 9}}) {
+            const std::optional<support::Job> job = make_job("invert_multiply", scalar, sizes, 700);
             if (!job) continue;
             RuntimePipeline pipeline(job->operation(), options_for_backend(700));
             for (const Layout layout : all_layouts) {
                 CAPTURE(scalar, sizes.n, layout);
                 const Arena arena(*job, layout);
-                demo::Job expected = *job;
+                support::Job expected = *job;
                 arena.load_inputs(expected);
                 targets().back().run(expected);
                 if (layout == Layout::gathered) leave_out_unmatched(*job, expected);
                 const RuntimeResult result =
                     pipeline.process(std::array{arena.views[0], arena.views[1]});
                 REQUIRE(result.status().size() == 700);
-                demo::Job actual = *job;
+                support::Job actual = *job;
                 actual.store_results(result, 0, 0, 700);
                 CHECK(same_results(expected, 0, actual, 0, 700));
             }
@@ -86,10 +86,10 @@ TEST_CASE("a filter in the pipeline gives the bits of a batch call, at any size"
     constexpr std::size_t count = 37;
     for (const int size : {4, 7, 9, 33}) {
         CAPTURE(size);
-        demo::Job actual =
-            demo::generate_job("kalman_update", ScalarType::float32, {size, 3}, count);
+        support::Job actual =
+            support::generate_job("kalman_update", ScalarType::float32, {size, 3}, count);
         add_hard_items(actual);
-        demo::Job expected = actual;
+        support::Job expected = actual;
         targets().back().run(expected);
         RuntimePipeline pipeline(actual.operation(), options_for_backend(count));
         for (const int state : {0, 1})
@@ -150,8 +150,7 @@ TEST_CASE("a frame's own parameters are checked, however they come", "[backend]"
     CHECK(std::abs(result.output()[0](0, 0) - 3) < 1e-5F);
     CHECK(pipeline.statistics().refused == 3);
 
-    Operation operation = operation_of(good);
-    RuntimePipeline untyped(operation, options_for_backend(1));
+    RuntimePipeline untyped(operation_of(good), options_for_backend(1));
     const std::array views{view(a).array()};
     FrameInputs inputs(views);
     const ops::EighMap<float, 3> other_size;
@@ -159,8 +158,7 @@ TEST_CASE("a frame's own parameters are checked, however they come", "[backend]"
         inputs.parameters = parameters;
         CHECK(untyped.submit(inputs) == Reply::bad_parameters);
     }
-    std::memcpy(operation.parameters.data(), &bad, sizeof bad);
-    CHECK_THROWS_WITH(RuntimePipeline(operation, options_for_backend(1)), mentions("eigh_map: "));
+    CHECK_THROWS_WITH(Pipeline(bad, options_for_backend(1)), mentions("eigh_map: "));
 }
 
 TEST_CASE("a transfer behind a stuck callback times out, and one from the callback is refused") {
@@ -207,15 +205,15 @@ TEST_CASE("a flood of frames from several producers keeps every result its own",
 TEST_CASE("a producer that stalls near the end of its copy only delays its frame", "[backend]") {
     const auto [size, count] =
         GENERATE(table<int, std::size_t>({{3, 4096}, {3, 50'001}, {9, 5001}, {40, 301}}));
-    demo::Job expected =
-        demo::generate_job("invert", ScalarType::float32, {size}, 37).repeated(count + 1);
+    support::Job expected =
+        support::generate_job("invert", ScalarType::float32, {size}, 37).repeated(count + 1);
     targets().back().run(expected);
     RuntimePipeline pipeline(expected.operation(), options_for_backend(count));
     const auto process = [&, count = count](const ArrayView& a, std::size_t first) {
         const RuntimeResult result = pipeline.process(std::array{a});
         CHECK(result.outcome == Outcome::on_time);
         REQUIRE(result.status().size() == count);
-        demo::Job actual(expected.operation(), count);
+        support::Job actual(expected.operation(), count);
         actual.store_results(result, 0, 0, count);
         CHECK(same_results(expected, first, actual, 0, count));
         return result.latency;

@@ -7,7 +7,7 @@ namespace sprat::test {
 namespace {
 
 /// Acts like a GPU: it takes several frames at once and finishes them in order.
-class ControlledRunner final : public pipeline::Runner {
+class ControlledRunner final : public detail::pipeline::Runner {
 public:
     ControlledRunner(Rig& rig, std::unique_ptr<Runner> cpu) : rig_(rig), cpu_(std::move(cpu)) {}
 
@@ -15,18 +15,18 @@ public:
     std::string hardware() const override { return "a test's back end"; }
     bool is_asynchronous() const override { return true; }
 
-    void start(const pipeline::Slot& /*slot*/, std::size_t /*count*/) override {
+    void start(const detail::pipeline::Slot& /*slot*/, std::size_t /*count*/) override {
         if (rig_.fails_launch) throw Error("the launch failed");
         ++rig_.started;
     }
 
-    std::optional<ItemCounts> poll(const pipeline::Slot& slot, std::size_t count) override {
+    std::optional<ItemCounts> poll(const detail::pipeline::Slot& slot, std::size_t count) override {
         if (rig_.holds_backend || !slot.has_inputs(count)) return std::nullopt;
         cpu_->start(slot, count);
         return cpu_->poll(slot, count);
     }
 
-    pipeline::Residents& residents() override { return cpu_->residents(); }
+    detail::pipeline::Residents& residents() override { return cpu_->residents(); }
     void copy(void* target, const void* source, std::size_t bytes) override {
         cpu_->copy(target, source, bytes);
     }
@@ -124,12 +124,13 @@ PipelineOptions Rig::defaults() {
 
 Rig::Rig(const PipelineOptions& options, Delivery delivery)
     : delivery_(delivery), depth_(options.depth) {
-    const pipeline::Environment environment{[this] { return now(); },
-                                            [this](const auto&... settings) {
-                                                return std::make_unique<ControlledRunner>(
-                                                    *this, pipeline::make_cpu_runner(settings...));
-                                            },
-                                            [this] { return !is_alone; }};
+    const detail::pipeline::Environment environment{
+        [this] { return now(); },
+        [this](const auto&... settings) {
+            return std::make_unique<ControlledRunner>(
+                *this, detail::pipeline::make_cpu_runner(settings...));
+        },
+        [this] { return !is_alone; }};
     std::function<void(const RuntimeResult&)> callback = [this](const RuntimeResult& result) {
         callback_gate.pass();
         note(result);

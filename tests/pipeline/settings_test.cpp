@@ -88,7 +88,8 @@ TEST_CASE("real-time priority is either in force or reported as refused") {
     PipelineOptions options = options_for_backend(10);
     options.realtime_priority = 10;
     try {
-        CHECK(on_pipeline_thread(options, [] { return sched_getscheduler(0); }) == SCHED_FIFO);
+        const int policy = on_pipeline_thread(options, [] { return sched_getscheduler(0); });
+        CHECK(policy == SCHED_FIFO);
     } catch (const Error& error) {
         CHECK_THAT(error.what(), mentions("realtime_priority was refused"));
     }
@@ -102,13 +103,14 @@ TEST_CASE("spin at a real-time priority is refused where Linux would throttle it
     const auto with_runtime = [&](long runtime) {
         std::ofstream(folder / "sched_rt_period_us") << 1'000'000 << '\n';
         std::ofstream(folder / "sched_rt_runtime_us") << runtime << '\n';
-        pipeline::require_no_throttling(folder);
+        detail::pipeline::require_no_throttling(folder);
     };
     CHECK_THROWS_WITH(with_runtime(950'000), mentions("50000 us in every 1000000"));
     CHECK_NOTHROW(with_runtime(-1));
     CHECK_NOTHROW(with_runtime(1'000'000));
     fs::remove_all(folder);
-    CHECK_THROWS_WITH(pipeline::require_no_throttling(folder), mentions("sched_rt_runtime_us"));
+    CHECK_THROWS_WITH(detail::pipeline::require_no_throttling(folder),
+                      mentions("sched_rt_runtime_us"));
 
     rlimit usual{};
     getrlimit(RLIMIT_RTTIME, &usual);

@@ -43,7 +43,7 @@ auto on_pool_thread(Read read) {
     const std::thread::id caller = std::this_thread::get_id();
     decltype(read()) value{};
     std::atomic<bool> was_read{false};
-    cpu::share_work(2, [&] {
+    detail::cpu::share_work(2, [&] {
         if (std::this_thread::get_id() == caller) {
             eventually([&] { return was_read.load(); });
         } else {
@@ -55,7 +55,7 @@ auto on_pool_thread(Read read) {
 }
 
 bool has_one_core() {
-    if (cpu::start_pool(2) == 2) return false;
+    if (detail::cpu::start_pool(2) == 2) return false;
     WARN("this test needs two cores");
     return true;
 }
@@ -64,8 +64,8 @@ bool has_one_core() {
 
 TEST_CASE("a batch call shares its work in the child of a fork, and the child can exit") {
     REQUIRE(inverts_on(2));
-    const int threads = cpu::start_pool(2);
-    CHECK(holds_in_child([&] { return inverts_on(2) && cpu::start_pool(2) == threads; }));
+    const int threads = detail::cpu::start_pool(2);
+    CHECK(holds_in_child([&] { return inverts_on(2) && detail::cpu::start_pool(2) == threads; }));
     CHECK(holds_in_child([]() -> bool { std::exit(0); }));
     CHECK(inverts_on(2));
 }
@@ -106,7 +106,7 @@ TEST_CASE("a pool follows its caller's priority and affinity") {
         CPU_ZERO(&one_core);
         CPU_SET(sched_getcpu(), &one_core);
         sched_setaffinity(0, sizeof one_core, &one_core);
-        return cpu::start_pool(4) == 1 && inverts_on(4);
+        return detail::cpu::start_pool(4) == 1 && inverts_on(4);
     }));
 }
 
@@ -125,7 +125,7 @@ TEST_CASE("when no thread can be made, a batch call does without and a pipeline 
         pthread_attr_init(&impossible);
         pthread_attr_setstacksize(&impossible, std::size_t{1} << 60);
         pthread_setattr_default_np(&impossible);
-        if (!inverts_on(4) || cpu::start_pool(4) != 1) return false;
+        if (!inverts_on(4) || detail::cpu::start_pool(4) != 1) return false;
         try {
             const Pipeline pipeline(Invert{}, options_for_backend(1));
         } catch (const Error& error) {

@@ -245,14 +245,14 @@ def test_bad_input_names_its_cause(place):
         return place.put(np.ones(shape, dtype))
 
     for error, cause, call in [
-        (TypeError, "cannot take float16", lambda: sprat.invert(ones(2, 2, dtype="float16"))),
+        (TypeError, "cannot take object", lambda: sprat.invert(ones(2, 2, dtype="object"))),
         (ValueError, "cannot take 3x2 float32", lambda: sprat.invert(ones(3, 2))),
         (ValueError, "sizes 1 to 64", lambda: sprat.eigh(ones(65, 65))),
         (ValueError, "sizes 1 to 64", lambda: sprat.eigh(ones(0, 0))),
         (ValueError, "at least 2 dimensions", lambda: sprat.svd(ones(3))),
         (ValueError, "cannot be broadcast", lambda: sprat.multiply(ones(4, 2, 2), ones(5, 2, 2))),
         (TypeError, "needs a sprat.Map", lambda: sprat.eigh_map(ones(2, 2), abs)),
-        (ValueError, "2 finite values", lambda: sprat.eigh_map(ones(2, 2), sprat.Map.replace(1))),
+        (ValueError, "one finite value", lambda: sprat.eigh_map(ones(2, 2), sprat.Map.replace(1))),
     ]:
         with pytest.raises(error, match=cause):
             call()

@@ -51,11 +51,10 @@ def test_the_cuda_code_compiles_for_jetson_orin_and_turing(root, build, tmp_path
     if "SPRAT_CUDA:BOOL=ON" not in (build / "CMakeCache.txt").read_text():
         pytest.skip("there is no nvcc")
     options = ("-DSPRAT_FEW_KERNELS=ON", "-DCMAKE_CUDA_ARCHITECTURES=75-virtual;87-real")
-    output("cmake", "-G", "Ninja", "-S", root, "-B", tmp_path, *options)
-    targets = ("sprat_cuda_Float", "sprat_cuda_CompactSmall_float")
-    output("cmake", "--build", tmp_path, "--target", *targets)
+    output("cmake", "-G", "Ninja", "-S", root, "-B", tmp_path, "-DSPRAT_TYPES=float32", *options)
+    output("cmake", "--build", tmp_path, "--target", "sprat_cuda_unrolled", "sprat_cuda_compact")
     objects = list(tmp_path.glob("CMakeFiles/sprat_cuda_*/**/*.o"))
-    assert len(objects) == 2
+    assert objects
     assert all(b"sm_87" in path.read_bytes() for path in objects)
 
 

@@ -19,7 +19,7 @@ inline Backend backend() {
     return name != nullptr && std::string_view(name) == "cuda" ? Backend::cuda : Backend::cpu;
 }
 
-using cuda::has_gpu;
+using detail::cuda::has_gpu;
 
 inline bool lacks_requested_gpu() {
     if (backend() != Backend::cuda || has_gpu()) return false;

@@ -16,7 +16,7 @@ __global__ void invert_each(const Square* a, Square* x, Status* status) {
 
 }  // namespace
 
-void launch_inverses_through_eigen(const demo::DeviceJob& job) {
+void launch_inverses_through_eigen(const support::DeviceJob& job) {
     invert_each<<<job.status().size(), 1>>>(static_cast<const Square*>(job.operands()[0].data),
                                             static_cast<Square*>(job.operands()[1].data),
                                             job.status().data());

@@ -5,18 +5,38 @@
 #include <cstring>
 #include <set>
 
+#include "kernels/compiled.hpp"
+#include "kernels/names.hpp"
 #include "tests/support/backend.hpp"
 #include "tests/support/catch.hpp"
 
 #if defined(SPRAT_WITH_CUDA)
-#include "demo/support/device_job.hpp"
+#include "support/device_job.hpp"
 #endif
 
 namespace sprat::test {
+namespace {
+
+void add_compiled_sizes(const detail::CatalogueEntry& entry, ScalarType scalar,
+                        std::vector<support::Sizes>& sizes) {
+    const auto add = [&](const auto& parts) {
+        for (const auto part : parts) {
+            for (const auto& row : part != nullptr ? part() : decltype(part())()) {
+                if (row.operation == entry.number || row.operation == entry.superset)
+                    sizes.push_back(row.sizes);
+            }
+        }
+    };
+    const detail::FamilyKernels& kernels = detail::kernels_for(scalar, entry.number);
+    if (backend() == Backend::cuda) return add(kernels.gpu);
+    for (int set = 0; set <= static_cast<int>(best_instruction_set()); ++set) add(kernels.cpu[set]);
+}
+
+}  // namespace
 
 bool is_quick() { return std::getenv("SPRAT_TEST_QUICK") != nullptr; }
 
-void Target::run(demo::Job& job) const {
+void Target::run(support::Job& job) const {
     if (!is_gpu_) {
         const std::vector<ArrayView> operands = job.operands();
         const ItemCounts counts = batch::run(Cpu{1, set_}, job.operation(), operands, job.status());
@@ -25,7 +45,7 @@ void Target::run(demo::Job& job) const {
         return;
     }
 #if defined(SPRAT_WITH_CUDA)
-    const demo::DeviceJob device(job);
+    const support::DeviceJob device(job);
     batch::run(Cuda{}, job.operation(), device.operands(), device.status());
     device.download(job);
 #endif
@@ -36,18 +56,19 @@ ItemCounts Target::run(const Operation& operation, std::vector<ArrayView> views,
     if (!is_gpu_) return batch::run(Cpu{1, set_}, operation, views, status);
     ItemCounts counts;
 #if defined(SPRAT_WITH_CUDA)
-    const demo::DeviceCopy copy(arena);
+    const support::DeviceCopy copy(arena);
     const std::size_t scratch_size = batch::scratch_size(operation);
-    const demo::DeviceMemory scratch = demo::allocate_on_device(scratch_size * sizeof(double));
-    const demo::DeviceMemory device_counts = demo::allocate_on_device(sizeof counts);
+    const support::DeviceMemory scratch =
+        support::allocate_on_device(scratch_size * sizeof(double));
+    const support::DeviceMemory device_counts = support::allocate_on_device(sizeof counts);
     cudaMemset(scratch.get(), 0xff, scratch_size * sizeof(double));
-    demo::copy_bytes(device_counts.get(), &counts, sizeof counts);
+    support::copy_bytes(device_counts.get(), &counts, sizeof counts);
     batch::run(Cuda{nullptr,
                     {reinterpret_cast<double*>(scratch.get()), scratch_size, Memory::device},
                     reinterpret_cast<ItemCounts*>(device_counts.get())},
                operation, copy.moved(std::move(views)), copy.moved(status));
     copy.download();
-    demo::copy_bytes(&counts, device_counts.get(), sizeof counts);
+    support::copy_bytes(&counts, device_counts.get(), sizeof counts);
 #endif
     return counts;
 }
@@ -61,30 +82,29 @@ std::vector<Target> targets() {
     return all;
 }
 
-std::vector<ScalarType> scalar_types() {
-    return {ScalarType::float32, ScalarType::float64, ScalarType::complex64,
-            ScalarType::complex128};
-}
+std::vector<ScalarType> scalar_types() { return detail::values_of<ScalarType>(); }
 
-std::optional<demo::Job> make_job(std::string_view operation, ScalarType scalar, demo::Sizes sizes,
-                                  std::size_t count) {
-    if (!demo::exists(operation, scalar, sizes.n)) return std::nullopt;
-    demo::Job job = demo::generate_job(operation, scalar, sizes, count);
-    if (operation == "eigh_map") set_map(job.operation(), Map::inverse_sqrt());
+std::optional<support::Job> make_job(std::string_view operation, ScalarType scalar,
+                                     support::Sizes sizes, std::size_t count) {
+    if (!support::exists(operation, scalar, sizes.n)) return std::nullopt;
+    support::Job job = support::generate_job(operation, scalar, sizes, count);
+    if (support::entry_named(operation).takes_map) set_map(job.operation(), Map::inverse_sqrt());
     return job;
 }
 
-void for_each_kernel(std::size_t count, const std::function<void(demo::Job&)>& check) {
-    std::vector<demo::Sizes> all_sizes{{1},        {2},       {3},       {4},       {5},
-                                       {6},        {8},       {2, 3, 1}, {3, 2, 1}, {4, 2, 1},
-                                       {6, 3, 1},  {5, 7, 2}, {7, 4, 1}, {3, 3, 5}, {2, 2, 64},
-                                       {10, 9, 3}, {9, 3, 2}};
-    if (is_quick()) all_sizes = {{3}, {5, 8, 2}, {10, 9, 3}};
-    for (const std::string_view operation : operation_names()) {
+void for_each_kernel(std::size_t count, const std::function<void(support::Job&)>& check) {
+    const std::vector<support::Sizes> other_sizes =
+        is_quick() ? std::vector<support::Sizes>{{3}, {5, 8, 2}, {10, 9, 3}}
+                   : std::vector<support::Sizes>{{1},       {5},       {2, 3, 1},  {3, 2, 1},
+                                                 {5, 7, 2}, {3, 3, 5}, {2, 2, 64}, {10, 9, 3}};
+    for (const detail::CatalogueEntry& entry : detail::catalogue_entries()) {
+        const std::string_view operation = entry.name;
         for (const ScalarType scalar : scalar_types()) {
+            std::vector<support::Sizes> all_sizes = other_sizes;
+            if (!is_quick()) add_compiled_sizes(entry, scalar, all_sizes);
             std::set<std::string> seen;
-            for (const demo::Sizes& sizes : all_sizes) {
-                std::optional<demo::Job> job = make_job(operation, scalar, sizes, 0);
+            for (const support::Sizes& sizes : all_sizes) {
+                std::optional<support::Job> job = make_job(operation, scalar, sizes, 0);
                 if (!job) continue;
                 std::string types;
                 for (const Operand& operand : job->operation().operands)
@@ -98,10 +118,10 @@ void for_each_kernel(std::size_t count, const std::function<void(demo::Job&)>& c
     }
 }
 
-bool has_state(const demo::Job& job) { return job.operation().has(Role::state); }
+bool has_state(const support::Job& job) { return job.operation().has(Role::state); }
 
-bool same_results(const demo::Job& a, std::size_t first_a, const demo::Job& b, std::size_t first_b,
-                  std::size_t count) {
+bool same_results(const support::Job& a, std::size_t first_a, const support::Job& b,
+                  std::size_t first_b, std::size_t count) {
     for (std::size_t i = 0; count > 0 && i < a.operation().operands.size(); ++i) {
         const Operand& operand = a.operation().operands[i];
         if (operand.role != Role::input &&
@@ -114,22 +134,23 @@ bool same_results(const demo::Job& a, std::size_t first_a, const demo::Job& b, s
                       b.status().data() + first_b);
 }
 
-void add_hard_items(const demo::Job& job) {
+void add_hard_items(const support::Job& job) {
     const ArrayView a = job.operand(0);
-    const ArrayView last_input = job.operand(input_forms(job.operation().name).size() - 1);
+    const ArrayView last_input =
+        job.operand(support::entry_named(job.operation().name).inputs.size() - 1);
     const double huge = is_single(a.type.scalar) ? 1e30 : 1e280;
     for (std::size_t item = 0; item < job.count(); ++item) {
         for (int i = 0; i < a.type.rows * a.type.cols; ++i) {
             const int row = i / a.type.cols;
             const int col = i % a.type.cols;
-            if (item % 7 == 3) demo::set_entry(a, item, row, col, 0);
+            if (item % 7 == 3) support::set_entry(a, item, row, col, 0);
             if (item % 5 == 1)
-                demo::set_entry(a, item, row, col, demo::get_entry(a, item, row, col) * huge);
-            if (item % 13 == 2 && row != col) demo::set_entry(a, item, row, col, -0.0);
+                support::set_entry(a, item, row, col, support::get_entry(a, item, row, col) * huge);
+            if (item % 13 == 2 && row != col) support::set_entry(a, item, row, col, -0.0);
         }
         if (item % 11 == 4)
-            demo::set_entry(last_input, item, last_input.type.rows - 1, last_input.type.cols - 1,
-                            NAN);
+            support::set_entry(last_input, item, last_input.type.rows - 1, last_input.type.cols - 1,
+                               NAN);
     }
 }
 

@@ -1,6 +1,6 @@
 #include <sprat/sprat.hpp>
 
-#include "demo/support/device_job.hpp"
+#include "support/device_job.hpp"
 #include "tests/support/test_kernels.hpp"
 
 namespace sprat::test {
@@ -29,7 +29,7 @@ __global__ void user_kernel(std::size_t count, Status* status, const First* a, O
 }
 
 template <class Op, int Threads, class... Operands, std::size_t... Index>
-void launch(const demo::DeviceJob& job, Signature<Operands...> /*unused*/,
+void launch(const support::DeviceJob& job, Signature<Operands...> /*unused*/,
             std::index_sequence<Index...> /*unused*/) {
     const auto kernel = [](const auto* a, auto*... others) {
         return user_kernel<Op, Threads, std::decay_t<decltype(*a)>,
@@ -41,12 +41,12 @@ void launch(const demo::DeviceJob& job, Signature<Operands...> /*unused*/,
     kernel<<<2, block_threads, bytes>>>(
         job.status().size(), job.status().data(),
         static_cast<typename Operands::Item*>(job.operands()[Index].data)...);
-    cuda::check(cudaGetLastError(), "launching");
+    detail::cuda::check(cudaGetLastError(), "launching");
 }
 
 template <class Op, int Threads>
 TeamCase team_case() {
-    return {operation_of<Op>(), [](const demo::DeviceJob& job) {
+    return {operation_of<Op>(), [](const support::DeviceJob& job) {
                 launch<Op, Threads>(job, typename Op::Signature{},
                                     std::make_index_sequence<Op::Signature::size>{});
             }};

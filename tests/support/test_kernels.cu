@@ -1,10 +1,10 @@
-#include "tests/math/one_matrix.hpp"
+#include "support/one_matrix.hpp"
 #include "tests/support/test_kernels.hpp"
 
 namespace sprat::test {
 namespace {
 
-using cuda::check;
+using detail::cuda::check;
 
 template <class Call>
 __global__ void for_each_item(Call call, std::size_t count) {
@@ -28,10 +28,10 @@ __global__ void occupy(volatile int* flags) {
 
 }  // namespace
 
-bool launch_one_matrix_calls(const Operation& operation, const demo::DeviceJob& job) {
+bool launch_one_matrix_calls(const Operation& operation, const support::DeviceJob& job) {
     bool was_launched = false;
     const std::size_t count = job.status().size();
-    with_one_matrix_call(operation, job.operands(), job.status().data(), [&](auto call) {
+    support::with_one_matrix_call(operation, job.operands(), job.status().data(), [&](auto call) {
         for_each_item<<<count / 64 + 1, 64>>>(call, count);
         was_launched = true;
     });

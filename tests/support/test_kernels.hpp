@@ -3,20 +3,20 @@
 
 #include <cuda_runtime_api.h>
 
-#include "demo/support/device_job.hpp"
+#include "support/device_job.hpp"
 
 namespace sprat::test {
 
 /// Computes a job with the one-matrix calls in a user's kernel. False if it has no such shape.
-bool launch_one_matrix_calls(const Operation& operation, const demo::DeviceJob& job);
+bool launch_one_matrix_calls(const Operation& operation, const support::DeviceJob& job);
 
 /// Inverts 3×3 floats, which the kernel holds as Eigen's matrices.
-void launch_inverses_through_eigen(const demo::DeviceJob& job);
+void launch_inverses_through_eigen(const support::DeviceJob& job);
 
 /// A kernel that computes a job with a `WarpOperation` or a `BlockOperation`.
 struct TeamCase {
     Operation operation;
-    void (*launch)(const demo::DeviceJob&);
+    void (*launch)(const support::DeviceJob&);
 };
 std::vector<TeamCase> team_cases();
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <sprat/math/matrix.hpp>
+#include <sprat/math/thresholds.hpp>
+#include <sprat/math/tuning.hpp>
 
 namespace sprat {
 

@@ -1,4 +1,5 @@
-// A = LLᴴ, and what is solved with it.
+// A = LLᴴ, and what is solved with it (Golub and Van Loan, "Matrix Computations", 2013,
+// section 4.2).
 #pragma once
 
 #include <sprat/math/equilibrate.hpp>
@@ -6,10 +7,6 @@
 
 namespace sprat {
 namespace math {
-
-/// Of a positive definite matrix that was scaled to about a unit diagonal.
-template <class T>
-constexpr ScalarOf<T> max_inverse_trace = 1 / (32 * Limits<T>::epsilon);
 
 /// What a factorisation asks of its matrix.
 enum class Demand {
@@ -86,8 +83,10 @@ private:
     /// them well above ε. With a unit diagonal, trace(A⁻¹) = ‖L⁻¹‖² shows it. A pivot that is not
     /// positive makes it NaN or infinite.
     SPRAT_INLINE MaskOf<T> is_clear_of_rounding() const {
-        if constexpr (is_spilled<T, N * N> && N > 6) {
-            const MaskOf<T> is_clear = inverse_trace_bound() < Real(max_inverse_trace<T> / 2);
+        if constexpr (bounds_inverse_first<T, N>) {
+            const MaskOf<T> is_clear =
+                squared_norm(inverse_row_bounds<true>(factor_, inverse_diagonal_)) <
+                Real(max_inverse_trace<T> / 2);
             if (all(is_clear)) return is_clear;
         }
         Real trace(0);
@@ -104,20 +103,6 @@ private:
             }
         }
         return trace < Real(max_inverse_trace<T>);
-    }
-
-    /// From the inverse of L's comparison matrix, which is nowhere smaller than |L⁻¹|.
-    SPRAT_INLINE Real inverse_trace_bound() const {
-        Vector<Real, N> row_sums;
-        SPRAT_UNROLL
-        for (int i = 0; i < N; ++i) {
-            Real sum(1);
-            SPRAT_UNROLL
-            for (int k = 0; k < i; ++k)
-                sum = multiply_add(rough_magnitude(factor_(i, k)), row_sums[k], sum);
-            row_sums[i] = sum * inverse_diagonal_[i];
-        }
-        return squared_norm(row_sums);
     }
 
     Matrix<T, N> factor_;

@@ -1,4 +1,6 @@
-// A⁻¹ = adj(A) / det(A) for 2×2 and 3×3, with every minor accurate to its last bits.
+// A⁻¹ = adj(A) / det(A) for 2×2 and 3×3, with every minor accurate to its last bits (Jeannerod,
+// Louvet and Muller, "Further analysis of Kahan's algorithm for the accurate computation of 2×2
+// determinants", 2013).
 #pragma once
 
 #include <sprat/math/algebra.hpp>
@@ -16,7 +18,8 @@ SPRAT_INLINE T difference_of_products(T a, T b, T c, T d) {
 /// error, and nothing that led to it can have overflowed or lost bits to underflow.
 template <class T, int N>
 SPRAT_INLINE MaskOf<T> is_trusted_determinant(const Matrix<T, N>& a, T determinant, T terms) {
-    const T noise = multiply_add(terms, T(4 * Limits<T>::epsilon), T(1 / Limits<T>::square_safe));
+    const T noise =
+        multiply_add(terms, T(rounding_margin * Limits<T>::epsilon), T(1 / Limits<T>::square_safe));
     return abs(determinant) > noise && squared_norm(a) < T(Limits<T>::square_safe);
 }
 

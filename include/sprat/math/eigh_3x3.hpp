@@ -1,7 +1,9 @@
 // A = VΛVᵀ for a real 3×3 matrix, without iteration.
 //
 // One eigenvalue is always well apart from the other two, so a polynomial gives it and the adjugate
-// gives its vector. One rotation in the plane normal to that vector separates the other two.
+// gives its vector. One rotation in the plane normal to that vector separates the other two
+// (Scherzinger and Dohrmann, "A robust algorithm for finding the eigenvalues and eigenvectors of
+// 3×3 symmetric matrices", 2008).
 #pragma once
 
 #include <sprat/math/rotation.hpp>

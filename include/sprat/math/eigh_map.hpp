@@ -1,4 +1,4 @@
-// X = V·f(Λ)·Vᴴ, for Hermitian A.
+// X = V·f(Λ)·Vᴴ, for Hermitian A = VΛVᴴ (Higham, "Functions of Matrices", 2008, section 4.5).
 #pragma once
 
 #include <sprat/math/eigh.hpp>
@@ -34,6 +34,10 @@ struct Map {
         return {Kind::replace, 0, 0, {static_cast<double>(values)...}, sizeof...(values)};
     }
 
+    /// Whether a negative eigenvalue is `not_positive_definite`.
+    SPRAT_INLINE bool needs_semidefinite() const {
+        return kind == Kind::sqrt || kind == Kind::inverse_sqrt || kind == Kind::log;
+    }
     /// Whether an eigenvalue of zero is `singular`, unless a floor raises it.
     SPRAT_INLINE bool needs_nonzero() const {
         return kind == Kind::inverse_sqrt || kind == Kind::log || kind == Kind::floor_invert;
@@ -54,7 +58,7 @@ SPRAT_INLINE MaskOf<T> is_clear_of_zero(const Matrix<T, N>& a, const Matrix<T, N
         variance =
             multiply_add(squared_magnitude(vectors(i, k)), abs(real_part(a(i, i))), variance);
     }
-    return value > variance * Real(4 * size * Limits<T>::epsilon);
+    return value > variance * Real(rounding_margin * size * Limits<T>::epsilon);
 }
 
 /// A built-in map, for one spectrum of `size` values. Every lane takes the same branch.
@@ -67,12 +71,12 @@ public:
     SPRAT_INLINE SpectrumMap(const Map& map, int size, Real largest)
         : map_(map),
           size_(size),
-          negligible_(largest * Real(4 * size * Limits<Real>::epsilon)),
+          negligible_(largest * Real(rounding_margin * size * Limits<Real>::epsilon)),
           floor_(max(literal<Real>(map.absolute_floor),
                      largest * literal<Real>(map.relative_floor))) {}
 
     SPRAT_INLINE void require_domain(Real lowest, Verdict<Real>& verdict) const {
-        if (map_.kind <= Kind::log)
+        if (map_.needs_semidefinite())
             verdict.require(lowest >= -negligible_, Status::not_positive_definite);
         if (map_.kind == Kind::replace)
             verdict.require(MaskOf<Real>(map_.spectrum_size == size_), Status::bad_index);
@@ -92,8 +96,9 @@ public:
             case Kind::exp: return exp(value);
             case Kind::floor: return max(value, floor_);
             case Kind::floor_invert: return reciprocal(max(value, floor_));
-            default: return literal<Real>(map_.spectrum[place]);
+            case Kind::replace: return literal<Real>(map_.spectrum[place]);
         }
+        return Real(Limits<Real>::nan);
     }
 
 private:

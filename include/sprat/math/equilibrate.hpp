@@ -1,4 +1,4 @@
-// Scaling by powers of two, which rounds nothing.
+// The sizes of entries, and scaling by powers of two, which rounds nothing.
 #pragma once
 
 #include <sprat/math/algebra.hpp>
@@ -29,6 +29,25 @@ SPRAT_INLINE RealOf<T> largest_magnitude(const Matrix<T, Rows, Cols>& a) {
     SPRAT_UNROLL
     for (int i = 1; i < Rows * Cols; ++i) largest = max(largest, rough_magnitude(a[i]));
     return largest;
+}
+
+/// At least the row sums of |T⁻¹|, for one triangle of T. They are those of its comparison matrix,
+/// which has −|tᵢⱼ| off the diagonal (Higham, "Accuracy and Stability of Numerical Algorithms",
+/// 2002, section 8.3).
+template <bool IsLower, class T, int N, class Diagonal>
+SPRAT_INLINE Vector<RealOf<T>, N> inverse_row_bounds(const Matrix<T, N>& t,
+                                                     const Vector<Diagonal, N>& inverse_diagonal) {
+    Vector<RealOf<T>, N> sums;
+    SPRAT_UNROLL
+    for (int step = 0; step < N; ++step) {
+        const int i = IsLower ? step : N - 1 - step;
+        RealOf<T> sum(1);
+        SPRAT_UNROLL
+        for (int j = IsLower ? 0 : i + 1; j < (IsLower ? i : N); ++j)
+            sum = multiply_add(rough_magnitude(t(i, j)), sums[j], sum);
+        sums[i] = sum * rough_magnitude(inverse_diagonal[i]);
+    }
+    return sums;
 }
 
 /// Brings a matrix's largest entry near `target`, a power of two. It takes two factors, since a

@@ -1,5 +1,5 @@
 // A = VΛVᴴ by cyclic Jacobi rotations, which keep small eigenvalues accurate relative to
-// themselves.
+// themselves (Demmel and Veselić, "Jacobi's method is more accurate than QR", 1992).
 #pragma once
 
 #include <sprat/math/equilibrate.hpp>

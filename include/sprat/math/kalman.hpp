@@ -1,8 +1,9 @@
-// The two steps of a Kalman filter, in place. Covariances are read from their lower triangles and
+// The two steps of a Kalman filter, in place: x ← Fx with P ← FPFᵀ + Q, and x ← x + K(z − Hx) with
+// P ← P − KHP, where K = PHᵀ(HPHᵀ + R)⁻¹. Covariances are read from their lower triangles and
 // come out exactly symmetric. A step that fails leaves the state exactly as it was.
 //
 // Both steps work on the factors P = LDLᵀ, so the new P is a sum of semidefinite terms however
-// much cancels.
+// much cancels (Bierman, "Factorization Methods for Discrete Sequential Estimation", 1977).
 #pragma once
 
 #include <sprat/math/equilibrate.hpp>

@@ -32,6 +32,9 @@ public:
         exponent_ = exponent_ - binary_exponent(scale) - scaling;
     }
 
+    SPRAT_INLINE T fraction() const { return fraction_; }
+    SPRAT_INLINE Real exponent() const { return exponent_; }
+
     SPRAT_INLINE T sign() const {
         if constexpr (is_complex<T>) {
             return fraction_ * reciprocal(size());

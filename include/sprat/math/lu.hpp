@@ -1,4 +1,5 @@
-// PA = LU with partial pivoting. Rows move by selects, so all lanes take the same steps.
+// PA = LU with partial pivoting (Golub and Van Loan, "Matrix Computations", 2013, section 3.4).
+// Rows move by selects, so all lanes take the same steps.
 #pragma once
 
 #include <sprat/math/equilibrate.hpp>
@@ -8,10 +9,6 @@ namespace sprat::math {
 
 /// Up to this size, the factors cannot grow enough to make a solution unstable.
 constexpr int max_size_without_growth = 5;
-
-/// A matrix of worse condition may be in mixed units, and is scaled before its pivots are chosen.
-template <class T>
-constexpr ScalarOf<T> max_unscaled_condition = 1 << 26;
 
 template <class T, int N>
 class Lu {
@@ -72,17 +69,7 @@ public:
 
     /// A cheap upper bound on ‖U⁻¹‖∞².
     SPRAT_INLINE Real squared_inverse_bound() const {
-        Vector<Real, N> row_sums;
-        SPRAT_UNROLL
-        for (int i = N - 1; i >= 0; --i) {
-            Real sum(1);
-            SPRAT_UNROLL
-            for (int j = i + 1; j < N; ++j) {
-                sum = multiply_add(rough_magnitude(factors_(i, j)), row_sums[j], sum);
-            }
-            row_sums[i] = sum * rough_magnitude(inverse_pivots_[i]);
-        }
-        return squared_norm(row_sums);
+        return squared_norm(inverse_row_bounds<false>(factors_, inverse_pivots_));
     }
 
     /// Each row of U can be twice the one above, so only its last corner can be far larger than
@@ -105,19 +92,7 @@ public:
 
     /// A cheap upper bound on ‖L⁻¹‖∞.
     SPRAT_INLINE Real lower_inverse_bound() const {
-        Vector<Real, N> row_sums;
-        Real largest(1);
-        SPRAT_UNROLL
-        for (int i = 0; i < N; ++i) {
-            Real sum(1);
-            SPRAT_UNROLL
-            for (int j = 0; j < i; ++j) {
-                sum = multiply_add(rough_magnitude(factors_(i, j)), row_sums[j], sum);
-            }
-            row_sums[i] = sum;
-            largest = max(largest, sum);
-        }
-        return largest;
+        return largest_magnitude(inverse_row_bounds<true>(factors_, filled<Real, N, 1>(Real(1))));
     }
 
     /// Σ(|L||U|)ᵢⱼ·|(LU)⁻¹|ⱼᵢ: how much rounding in the factors can change the determinant, in
@@ -189,13 +164,10 @@ private:
 /// was safe. False if `a` is not finite.
 template <class T, int N>
 SPRAT_INLINE MaskOf<T> is_clearly_regular(const Matrix<T, N>& a, const Lu<T, N>& lu) {
-    // A singular matrix has ‖U⁻¹‖·‖L⁻¹‖·‖rounding in LU‖ ≥ 1, and ‖L⁻¹‖∞ ≤ 2ᴺ⁻¹. Past these sizes,
-    // so crude a bound would reject most matrices.
-    constexpr bool is_small = N <= (is_complex<T> ? 4 : 8);
-    constexpr ScalarOf<T> singular_above =
-        1 / (Limits<T>::epsilon * (is_complex<T> ? 16 : 4) * N * (is_small ? 1 << N : 2));
-    constexpr ScalarOf<T> mixed_units_above = max_unscaled_condition<T>;
-    constexpr auto limit = singular_above < mixed_units_above ? singular_above : mixed_units_above;
+    // A singular matrix has ‖U⁻¹‖·‖L⁻¹‖·‖rounding in LU‖ ≥ 1.
+    constexpr bool is_small = N <= max_crudely_bounded_size<T>;
+    constexpr auto limit =
+        max_quick_condition<T>((is_complex<T> ? 16 : 4) * N * (is_small ? 1 << N : 2));
     RealOf<T> squared_condition = lu.squared_inverse_bound() * squared_norm(a);
     if constexpr (!is_small)
         squared_condition = squared_condition * squared_magnitude(lu.lower_inverse_bound());
@@ -212,10 +184,6 @@ SPRAT_INLINE Matrix<T, N, Cols> refined(const Matrix<T, N>& a, const Lu<T, N>& l
     }
     return x;
 }
-
-template <class T>
-constexpr ScalarOf<T> max_determinant_sensitivity =
-    (is_complex<T> ? 0.04F : 0.125F) / Limits<T>::epsilon;
 
 /// Whether rounding cannot account for the determinant of these factors.
 template <class T, int N>

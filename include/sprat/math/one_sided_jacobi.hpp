@@ -23,6 +23,10 @@ SPRAT_INLINE RealOf<T> squared_column_norm(const Matrix<T, N>& a, int j) {
     return sum;
 }
 
+/// Whether V starts as the eigenvectors of AᵀA, which usually leaves one sweep of tiny rotations.
+template <class T, int N, int MaxRank>
+constexpr bool starts_close = N == 3 && MaxRank == 3 && !is_complex<T>;
+
 /// Makes the columns p and q of W = AV orthogonal. A lane in which they already are keeps its
 /// values.
 template <class T, int N, int MaxRank>
@@ -51,11 +55,25 @@ struct OrthogonalisePair {
         const MaskOf<T> turns =
             is_active && overlap > least_overlap && min(first, second) > negligible;
         if (!any(turns)) return;
-        const Rotation<T> rotation(first, select(turns, coupling, literal<T>(0)), second);
         const Real small(Limits<T>::epsilon);
-        has_turned =
-            has_turned ||
-            (turns && (overlap > lengths * small || squared_magnitude(rotation.sine) > small));
+        has_turned = has_turned || (turns && overlap > lengths * small);
+        coupling = select(turns, coupling, literal<T>(0));
+        if constexpr (starts_close<T, N, MaxRank>) {
+            // An angle under √ε/2 is coupling/gap, and its cosine rounds to one.
+            const Real gap = second - first;
+            const MaskOf<T> is_tiny = turns && overlap < gap * gap * Real(Limits<T>::epsilon / 4);
+            const Real sine = select(
+                is_tiny, coupling * gap * squared_magnitude(inverse_sqrt(gap * gap)), Real(0));
+            if (any(is_tiny)) rotate(Rotation<T>(sine), p, q);
+            if (!any(turns && !is_tiny)) return;
+            coupling = select(is_tiny, literal<T>(0), coupling);
+        }
+        const Rotation<T> rotation(first, coupling, second);
+        has_turned = has_turned || squared_magnitude(rotation.sine) > small;
+        rotate(rotation, p, q);
+    }
+
+    SPRAT_INLINE void rotate(const Rotation<T>& rotation, int p, int q) const {
         SPRAT_UNROLL_INNER
         for (int i = 0; i < N; ++i) {
             rotation.apply(w(i, p), w(i, q));
@@ -99,9 +117,6 @@ SPRAT_STEP void complete_column(Matrix<T, N>& u, int j, int rows, MaskOf<T> is_m
     SPRAT_UNROLL_INNER
     for (int i = 0; i < N; ++i) u(i, j) = select(is_missing, column[i] * inverse_length, u(i, j));
 }
-
-/// A diagonal that spans no more than this is not in mixed units.
-constexpr int max_even_span = 1024;
 
 /// Whether two entries are each other's conjugates, up to rounding beside their two variances.
 template <class T>
@@ -174,6 +189,13 @@ struct SquareSvd {
         }
     }
 
+    template <class U, class Values, class Vh>
+    SPRAT_INLINE void crop(U& left, Values& middle, Vh& right) const {
+        left = resized<U::rows, U::cols>(u);
+        middle = resized<Values::rows, 1>(values);
+        right = resized<Vh::rows, Vh::cols>(adjoint(v));
+    }
+
 private:
     /// Brings a factor's entries back to the size of the matrix's, and a little more.
     static constexpr ScalarOf<T> factor_scale = 1 << 17;
@@ -219,13 +241,13 @@ private:
     SPRAT_INLINE void orthogonalise(int rank, const Real& negligible,
                                     [[maybe_unused]] const MaskOf<T>& is_factored) {
         v = identity<T, N>();
-        if constexpr (N == 3 && MaxRank == 3 && !is_complex<T>) {
-            // The eigenvectors of AᵀA are a start that usually leaves one sweep of tiny rotations.
+        if constexpr (starts_close<T, N, MaxRank>) {
             Vector<T, 3> ignored;
             Matrix<T, 3> start;
             if (rank == 3) {
                 const MaskOf<T> is_usable =
                     eigh_3x3(hermitian_product(transpose(u), transpose(u)), ignored, start);
+                swap_columns_where(MaskOf<T>(true), start, 0, 2);  // The largest value goes first.
                 v = select(is_usable && !is_factored, start, v);
                 u = u * v;
             }
@@ -255,7 +277,7 @@ private:
     }
 };
 
-/// Of a matrix of any shape.
+/// Of the leading rows×cols part of a matrix of any shape, which is zero elsewhere.
 template <class T, int Rows, int Cols, int N = Rows + Cols - rank_of<Rows, Cols>>
 SPRAT_INLINE SquareSvd<T, N, rank_of<Rows, Cols>> padded_svd(const Matrix<T, Rows, Cols>& a,
                                                              int rows, int cols,

@@ -73,13 +73,6 @@ constexpr bool is_compact_code = true;
 constexpr bool is_compact_code = false;
 #endif
 
-/// A GPU thread runs a loop that outgrows its instruction cache at under half speed.
-#if defined(__CUDA_ARCH__)
-constexpr bool prefers_short_loops = true;
-#else
-constexpr bool prefers_short_loops = false;
-#endif
-
 /// False where the compiler may assume away NaN and infinity or reorder sums.
 template <class T>
 constexpr bool keeps_ieee_rules =
@@ -122,10 +115,6 @@ template <class T>
 using MaskOf = typename LaneTraits<T>::Mask;
 template <class T>
 using StatusOf = typename LaneTraits<T>::Status;
-
-/// Whether a matrix of so many entries, over SIMD lanes, lives in memory and not in registers.
-template <class T, int Entries>
-constexpr bool is_spilled = sizeof(RealOf<T>) > sizeof(double) && Entries > 16;
 
 template <class Scalar>
 struct ScalarLimits;

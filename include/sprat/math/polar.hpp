@@ -1,4 +1,7 @@
-// The nearest matrices with orthonormal columns.
+// The nearest matrices with orthonormal columns: for A = UΣVᴴ, A = (UVᴴ)(VΣVᴴ) (Higham, "Computing
+// the polar decomposition, with applications", 1986). A rotation may need one column of U negated
+// (Kabsch, "A discussion of the solution for the best rotation to relate two sets of vectors",
+// 1978).
 #pragma once
 
 #include <sprat/math/lu.hpp>

@@ -38,7 +38,8 @@ public:
             factors_[i] = a[i] * scale * Real(RankLimits<T>::scale);
             inverses_[i] = literal<T>(0);
             peaks_[i] = rough_magnitude(factors_[i]);
-            row_origins_[i / Cols] = literal<Real>(i / Cols);
+            const int row = i / Cols;
+            row_origins_[row] = literal<Real>(row);
             col_origins_[i % Cols] = literal<Real>(i % Cols);
         }
         SPRAT_UNROLL
@@ -308,7 +309,7 @@ private:
     Real rank_;
     /// L below the diagonal and U above it, around what is left to eliminate.
     Matrix<T, Rows, Cols> factors_;
-    /// Likewise L⁻¹ and U⁻¹.
+    /// L⁻¹ below the diagonal and U⁻¹ above it.
     Matrix<T, Rows, Cols> inverses_;
     /// The largest that each entry has been, which stands in for |A|.
     Matrix<Real, Rows, Cols> peaks_;

@@ -29,6 +29,9 @@ struct Rotation {
         shift = real_product(sine, coupling * secant);
     }
 
+    /// By an angle so small that its cosine is one.
+    SPRAT_INLINE explicit Rotation(T angle) : cosine(1), sine(angle), shift(0) {}
+
     /// Rotates two entries of one row.
     SPRAT_INLINE void apply(T& x, T& y) const {
         const T old_x = x;

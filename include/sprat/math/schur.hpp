@@ -1,4 +1,5 @@
-// A = QHQᴴ, with H triangular but for 2×2 blocks, by Francis's double-shift QR.
+// A = QHQᴴ, with H triangular but for 2×2 blocks, by double-shift QR (Francis, "The QR
+// transformation", 1961 and 1962).
 //
 // Lanes split in different places, so a sweep runs over the whole matrix and works on every
 // unreduced block at once: a bulge starts at the top of each, and dies at its bottom because the

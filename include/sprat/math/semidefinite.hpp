@@ -1,4 +1,5 @@
-// A = LDLᴴ for a covariance, which may be singular, or indefinite by rounding alone.
+// A = LDLᴴ for a covariance, which may be singular, or indefinite by rounding alone (after Gill,
+// Murray and Wright, "Practical Optimization", 1981, section 4.4.2).
 //
 // Each pivot is raised to the rounding error of its diagonal entry, so the factors never claim to
 // know a direction better than A can. A pivot further below zero than that would magnify the later

@@ -8,10 +8,6 @@
 namespace sprat {
 namespace math {
 
-/// Beyond this size the quick screen would reject most matrices.
-template <int N>
-constexpr bool has_quick_lu = N <= 9;
-
 /// Solves without scaling, and returns where that result is within the contract.
 template <class T, int N, int Cols>
 SPRAT_INLINE MaskOf<T> solve_quickly(const Matrix<T, N>& a, const Matrix<T, N, Cols>& b,

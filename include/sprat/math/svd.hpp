@@ -22,25 +22,13 @@ struct SingularValues {
 
 namespace math {
 
-// Here and in what builds on it, `a` is zero outside its leading rows×cols part.
-
 template <bool IsFull, class T, int Rows, int Cols>
-SPRAT_INLINE SingularDecomposition<T, Rows, Cols, IsFull> svd_of_part(
-    const Matrix<T, Rows, Cols>& a, int rows, int cols) {
-    constexpr int rank = rank_of<Rows, Cols>;
-    const auto parts = padded_svd(a, rows, cols, IsFull ? Vectors::full : Vectors::thin);
-    return {parts.verdict.or_nan(resized<Rows, IsFull ? Rows : rank>(parts.u)),
-            parts.verdict.or_nan(resized<rank, 1>(parts.values)),
-            parts.verdict.or_nan(resized<IsFull ? Cols : rank, Cols>(adjoint(parts.v))),
-            parts.verdict.status()};
-}
-
-template <class T, int Rows, int Cols>
-SPRAT_INLINE SingularValues<RealOf<T>, rank_of<Rows, Cols>> svdvals_of_part(
-    const Matrix<T, Rows, Cols>& a, int rows, int cols) {
-    const auto parts = padded_svd(a, rows, cols, Vectors::none);
-    return {parts.verdict.or_nan(resized<rank_of<Rows, Cols>, 1>(parts.values)),
-            parts.verdict.status()};
+SPRAT_INLINE SingularDecomposition<T, Rows, Cols, IsFull> svd_with(const Matrix<T, Rows, Cols>& a) {
+    SingularDecomposition<T, Rows, Cols, IsFull> result;
+    const auto parts = padded_svd(a, Rows, Cols, IsFull ? Vectors::full : Vectors::thin);
+    parts.crop(result.u, result.values, result.vh);
+    return {parts.verdict.or_nan(result.u), parts.verdict.or_nan(result.values),
+            parts.verdict.or_nan(result.vh), parts.verdict.status()};
 }
 
 }  // namespace math
@@ -50,19 +38,22 @@ SPRAT_INLINE SingularValues<RealOf<T>, rank_of<Rows, Cols>> svdvals_of_part(
 /// `overflow`.
 template <class T, int Rows, int Cols>
 SPRAT_INLINE SingularDecomposition<T, Rows, Cols> svd(const Matrix<T, Rows, Cols>& a) {
-    return math::svd_of_part<false>(a, Rows, Cols);
+    return math::svd_with<false>(a);
 }
 
 /// `svd` with a square U and a square V.
 template <class T, int Rows, int Cols>
 SPRAT_INLINE SingularDecomposition<T, Rows, Cols, true> svd_full(const Matrix<T, Rows, Cols>& a) {
-    return math::svd_of_part<true>(a, Rows, Cols);
+    return math::svd_with<true>(a);
 }
 
 /// The values of `svd` alone.
 template <class T, int Rows, int Cols>
-SPRAT_INLINE auto svdvals(const Matrix<T, Rows, Cols>& a) {
-    return math::svdvals_of_part(a, Rows, Cols);
+SPRAT_INLINE SingularValues<math::RealOf<T>, math::rank_of<Rows, Cols>> svdvals(
+    const Matrix<T, Rows, Cols>& a) {
+    const auto parts = math::padded_svd(a, Rows, Cols, math::Vectors::none);
+    return {parts.verdict.or_nan(resized<math::rank_of<Rows, Cols>, 1>(parts.values)),
+            parts.verdict.status()};
 }
 
 }  // namespace sprat

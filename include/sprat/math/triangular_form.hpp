@@ -1,4 +1,5 @@
-// A = QHQᴴ with a complex, triangular H, and the eigenvectors that follow from it.
+// A = QHQᴴ with a complex, triangular H, and the eigenvectors that follow from it by back
+// substitution (Golub and Van Loan, "Matrix Computations", 2013, section 7.6).
 #pragma once
 
 #include <sprat/math/equilibrate.hpp>

@@ -36,6 +36,8 @@ inline constexpr int outcome_count = 5;
 /// A sentence that names the cause.
 const char* describe(Reply reply);
 /// The enumerator's name.
+const char* to_string(Reply reply);
+const char* to_string(WhenFull value);
 const char* to_string(Outcome outcome);
 const char* to_string(Backend backend);
 

@@ -9,7 +9,7 @@
 #include <utility>
 
 namespace sprat {
-namespace pipeline {
+namespace detail::pipeline {
 
 class Core;
 struct Environment;
@@ -48,7 +48,7 @@ private:
     int slot_ = 0;
 };
 
-}  // namespace pipeline
+}  // namespace detail::pipeline
 
 /// What the copying `submit` copies.
 struct FrameInputs {
@@ -91,9 +91,9 @@ public:
     Reply submit();
 
 private:
-    friend class pipeline::Core;
+    friend class detail::pipeline::Core;
 
-    pipeline::Lease lease_;
+    detail::pipeline::Lease lease_;
     Reply reply_ = Reply::empty_frame;
     std::size_t count_ = 0;
     std::uint64_t tag_ = 0;
@@ -124,9 +124,9 @@ public:
     void status() const&& = delete;
 
 private:
-    friend class pipeline::Core;
+    friend class detail::pipeline::Core;
 
-    pipeline::Lease lease_;
+    detail::pipeline::Lease lease_;
     Reply reply_ = Reply::nothing_ready;
 };
 
@@ -159,7 +159,7 @@ protected:
     using Callback = std::function<void(RuntimeResult&)>;
 
     PipelineBase(const Operation& operation, const PipelineOptions& options, Callback callback,
-                 const pipeline::Environment* environment = nullptr);
+                 const detail::pipeline::Environment* environment = nullptr);
     /// Drains. Called from the callback, it instead cancels, and the callback is not called again.
     ~PipelineBase();
 
@@ -167,10 +167,10 @@ protected:
     Reply submit(const FrameInputs& inputs, const FrameOptions& frame);
     RuntimeResult process(const FrameInputs& inputs, const FrameOptions& frame);
     RuntimeResult poll(Duration timeout);
-    Reply transfer(const pipeline::Transfer& request);
+    Reply transfer(const detail::pipeline::Transfer& request);
 
 private:
-    std::shared_ptr<pipeline::Core> core_;
+    std::shared_ptr<detail::pipeline::Core> core_;
 };
 
 /// Its members are those of `Pipeline<Op>`, on `ArrayView`s.
@@ -178,7 +178,7 @@ class RuntimePipeline : public PipelineBase {
 public:
     RuntimePipeline(const Operation& operation, const PipelineOptions& options,
                     std::function<void(const RuntimeResult&)> callback = nullptr,
-                    const pipeline::Environment* environment = nullptr)
+                    const detail::pipeline::Environment* environment = nullptr)
         : PipelineBase(operation, options, std::move(callback), environment) {}
 
     [[nodiscard]] RuntimeFrame acquire(std::size_t count, const FrameOptions& frame = {}) {
