@@ -35,6 +35,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # Up to 10% quicker with 32 registers, and slower with 16.
     list(APPEND avx512_flags -fschedule-insns -fsched-pressure)
+    # GCC 12 warns inside its own intrinsics, and a precompiled header forgets the pragma against that.
+    list(APPEND avx512_flags -Wno-uninitialized -Wno-maybe-uninitialized)
     # Compact code copies whole matrices. `rep movs` is slow for that, and so are half registers.
     foreach(set baseline avx2 avx512)
       set(${set}_compact_flags -mmemcpy-strategy=vector_loop:-1:align)
@@ -44,7 +46,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     endif()
   endif()
   if(SPRAT_NATIVE)
-    list(APPEND baseline_flags -march=native -mtune=generic)
+    list(APPEND baseline_flags -march=native -mtune=generic -w)
   else()
     # Few machines still need the baseline, so it is built for a short compile time.
     set(baseline_flags -march=x86-64 -mno-avx -O1 -DSPRAT_LEAN)

@@ -65,6 +65,7 @@ double worst_error(const Operation& operation, const std::vector<ArrayView>& ope
             for (Eigen::Index col = 0; col < row; ++col)
                 item.a(col, row) = std::conj(item.a(row, col));
         }
+        if (contract.interpret != nullptr) contract.interpret(item);
         worst = std::max(worst, error_of(contract, item, status[index]));
     }
     return worst;

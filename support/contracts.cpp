@@ -85,6 +85,23 @@ Real invert_multiply(const Item& item) {
     return distance(times(item.a, x), item.b) / (norm(item.a) * std::max(norm(x), item.tiny));
 }
 
+/// Row by row, so that it holds in any units.
+Real solve_triangular(const Item& item) {
+    const Wide& x = item.outputs[0];
+    const Wide residuals = times(item.a, x) - item.b;
+    Real worst = 0;
+    for (Eigen::Index row = 0; row < x.rows(); ++row)
+        worst = std::max(worst, norm(residuals.row(row)) /
+                                    (norm(item.a.row(row)) * std::max(norm(x), item.tiny)));
+    return worst;
+}
+
+bool triangle_warrants(const Item& item, Status status) {
+    if (item.a.diagonal().cwiseAbs().minCoeff() == 0) return status == Status::singular;
+    return status == Status::overflow &&
+           is_near_overflow(item, norm(inverse(item.a)) * std::max(norm(item.a), norm(item.b)));
+}
+
 Real multiply(const Item& item) {
     return relative(item, distance(times(item.a, item.b), item.outputs[0]),
                     norm(item.a) * norm(item.b));
@@ -336,6 +353,14 @@ namespace all = detail::catalogue;
 // NOLINTBEGIN(readability-named-parameter)
 Contract of(all::Invert) { return {2, invert, solve_warrants}; }
 Contract of(all::InvertMultiply) { return {2, invert_multiply, solve_warrants}; }
+Contract of(all::SolveTriangular) {
+    return {2, solve_triangular, triangle_warrants, [](Item& item) {
+                const auto triangle = *static_cast<const Triangle*>(item.setting);
+                item.a = triangle.is_upper ? Wide(item.a.triangularView<Eigen::Upper>())
+                                           : Wide(item.a.triangularView<Eigen::Lower>());
+                if (triangle.is_adjoint) item.a.adjointInPlace();
+            }};
+}
 Contract of(all::Multiply) { return {2, multiply, only_overflows}; }
 Contract of(all::LogDeterminant) { return {2, log_determinant, solve_warrants}; }
 Contract of(all::Cholesky) { return {2, cholesky, cholesky_warrants}; }

@@ -31,6 +31,8 @@ struct Contract {
     Real (*residual)(const Item&);
     /// Whether finite inputs may give this failure.
     bool (*warrants)(const Item&, Status);
+    /// If not null, it makes A the matrix that the operation works with.
+    void (*interpret)(Item&) = nullptr;
 };
 
 /// For the operation of this number in the catalogue. Throws `Error` for a filter, which has none.

@@ -8,7 +8,7 @@ target_link_libraries(sprat_test_support PUBLIC sprat_support Catch2::Catch2)
 # Apart from the rest, since it has nothing that is compiled for this machine's processor alone.
 add_executable(sprat-math-tests
   math/catalogue_test.cpp math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp math/large_test.cpp
-  math/one_matrix_test.cpp math/solve_test.cpp math/svd_test.cpp math/units_test.cpp)
+  math/one_matrix_test.cpp math/solve_test.cpp math/svd_test.cpp math/triangular_test.cpp math/units_test.cpp)
 add_executable(sprat-tests
   kernels/aliasing_test.cpp kernels/batch_test.cpp kernels/custom_test.cpp kernels/eigen_adapter_test.cpp
   kernels/formula_test.cpp kernels/layout_test.cpp kernels/refusal_test.cpp kernels/stack_test.cpp
@@ -68,7 +68,7 @@ sprat_add_test(cuda sticky_error sprat-scenarios)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
   # Instrumenting Eigen's templates takes minutes, and they are not under test.
   set_property(SOURCE math/eig_test.cpp math/eigh_test.cpp math/families.cpp math/kalman_test.cpp
-    math/large_test.cpp math/solve_test.cpp math/svd_test.cpp math/units_test.cpp
+    math/large_test.cpp math/solve_test.cpp math/svd_test.cpp math/triangular_test.cpp math/units_test.cpp
     APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all -g0)
   return()  # The rest replace malloc, fork with threads running, or test other builds.
 endif()

@@ -41,6 +41,7 @@ public:
     static CpuPeer peer(std::string_view operation, int size) {
         if (operation == "invert") return peer<&Loops::invert>(size);
         if (operation == "invert_multiply") return peer<&Loops::solve>(size);
+        if (operation == "solve_triangular") return peer<&Loops::solve_triangular>(size);
         if (operation == "multiply") return peer<&Loops::multiply>(size);
         if (operation == "log_determinant") return peer<&Loops::log_determinant>(size);
         if (operation == "cholesky") return peer<&Loops::cholesky>(size);
@@ -87,6 +88,15 @@ private:
     }
 
     void multiply(SquareMap a, SquareMap b, SquareMap x) { x.noalias() = a * b; }
+    void solve_triangular(SquareMap a, SquareMap b, SquareMap x) {
+        const auto lower = a.template triangularView<Eigen::Lower>();
+        if constexpr (Square::RowsAtCompileTime == Eigen::Dynamic) {
+            x = lower.solve(b);
+        } else {
+            // Eigen unrolls a solve only for a vector.
+            for (int col = 0; col < x.cols(); ++col) x.col(col) = lower.solve(b.col(col));
+        }
+    }
     void cholesky(SquareMap a, SquareMap l) { solvers_.cholesky(a, l); }
     void eigvalsh(SquareMap a, ValuesMap values) { solvers_.eigvalsh(a, values); }
     void svdvals(SquareMap a, ValuesMap values) { solvers_.svdvals(a, values); }

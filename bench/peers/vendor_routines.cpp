@@ -23,6 +23,7 @@ public:
         const std::string_view operation = job.operation().name;
         if (operation == "invert") own.add_inverses();
         if (operation == "invert_multiply") own.add_solves(which);
+        if (operation == "solve_triangular") own.add_triangular_solve();
         if (operation == "multiply") own.add_product();
         if (operation == "log_determinant") own.add({"cuBLAS getrfBatched", own.factor(0), {0}});
         if (operation == "cholesky") own.add_cholesky();
@@ -138,6 +139,19 @@ private:
         add({"cuBLAS gemm", [*this] { multiply(a_, b_, spare_); }, {peers_.info_bytes_, 0}, true});
     }
 
+    void solve_triangular(Scalar** each_b, int columns) const {
+        const Scalar one = number(1);
+        require(SPRAT_BLAS(trsmBatched)(blas_, CUBLAS_SIDE_LEFT, lower, CUBLAS_OP_N,
+                                        CUBLAS_DIAG_NON_UNIT, n_, columns, &one, each_a_, n_,
+                                        each_b, n_, count_));
+    }
+
+    void add_triangular_solve() const {
+        add({"cuBLAS trsmBatched",
+             [*this, each_b = pointers_to(b_)] { solve_triangular(each_b, n_); },
+             {peers_.input_offset(1), 0}});
+    }
+
     void add_cholesky() const {
         const std::size_t info = peers_.input_offset(1);
         const auto call = [*this, info] {
@@ -248,12 +262,7 @@ private:
                 routine.name += " + " + std::to_string(recipe.products) + " gemm";
             routine.enqueue = [*this, recipe, x, each_x = pointers_to(x), first = routine.enqueue] {
                 first();
-                const Scalar one = number(1);
-                for (int i = 0; i < recipe.triangular_solves; ++i) {
-                    require(SPRAT_BLAS(trsmBatched)(blas_, CUBLAS_SIDE_LEFT, lower, CUBLAS_OP_N,
-                                                    CUBLAS_DIAG_NON_UNIT, n_, 1, &one, each_a_, n_,
-                                                    each_x, n_, count_));
-                }
+                for (int i = 0; i < recipe.triangular_solves; ++i) solve_triangular(each_x, 1);
                 for (int i = 0; i < recipe.products; ++i) multiply(a_, b_, x);
             };
         }

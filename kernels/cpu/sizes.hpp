@@ -22,6 +22,14 @@ struct OnCpu<families::Lu, T> {
 };
 
 template <class T>
+struct OnCpu<families::Triangular, T> {
+    using Unrolled =
+        IfReal<T, At<SolveTriangular, T, 3, 4, 6>, Square<SolveTriangular, T, 2, 3, 4>>;
+    using Compact = Joined<At<SolveTriangular, T, 8, 16>, Square<SolveTriangular, T, 6, 8>,
+                           IfComplex<T, At<SolveTriangular, T, 4>, Square<SolveTriangular, T, 4>>>;
+};
+
+template <class T>
 struct OnCpu<families::Product, T> {
     using Unrolled = Joined<IfReal<T, At<Multiply, T, 2, 3, 4>, Square<Multiply, T, 2, 4, 5>>,
                             Square<Multiply, T, 3>>;

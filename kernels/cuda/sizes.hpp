@@ -36,6 +36,13 @@ struct OnGpu<families::Lu, T> {
 };
 
 template <class T>
+struct OnGpu<families::Triangular, T> {
+    using Teams = PlainTeams;
+    using Unrolled = Joined<At<SolveTriangular, T, 4>,
+                            IfReal<T, At<SolveTriangular, T, 3, 6>, Square<SolveTriangular, T, 3>>>;
+};
+
+template <class T>
 struct OnGpu<families::Product, T> {
     using Teams = ProductTeams;
     using Unrolled = Joined<At<Multiply, T, 4>, Square<Multiply, T, 3, 4>,

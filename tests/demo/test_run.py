@@ -99,6 +99,9 @@ REFERENCES = {
     "polar": lambda a: {"u": a * 0 + np.eye(5), "p": a},
     "pseudo_invert": lambda a: {"x": np.linalg.pinv(a)},
     "least_squares": lambda a, b: {"x": np.linalg.solve(a, b[..., None])[..., 0]},
+    "solve_triangular --upper --adjoint": lambda a, b: {
+        "x": np.linalg.solve(np.triu(a).conj().swapaxes(-1, -2), b[..., None])[..., 0]
+    },
     "pseudo_invert_with_rank --cutoff 0.5": lambda a: {
         "x": np.linalg.pinv(a, 0.5),
         "rank": np.linalg.matrix_rank(a, np.linalg.norm(a, 2, (1, 2)) / 2).astype(float),
@@ -132,13 +135,13 @@ def test_each_operation_matches_numpy(run, command, dtype):
     ("command", "cause"),
     [
         ("eigh_map", "needs --map"),
-        ("eigh --cutoff 0.1", "takes no cut-off"),
+        ("eigh --cutoff 0.1", "takes no cutoff"),
         ("pseudo_invert --cutoff -1", "not negative"),
         ("eigh --map sqrt", "only for eigh_map"),
         ("eigh_map --map floor", "needs --floor"),
         ("eigh_map --map floor --floor -1", "not negative"),
-        ("eigh_map --map replace --spectrum 1,2", "3 finite values"),
-        ("eigh_map --map replace --spectrum 1,2,3,4,5,6,7,8,9,10", "3 finite values"),
+        ("eigh_map --map replace --spectrum 1,2", "one finite value"),
+        ("eigh_map --map replace --spectrum 1,2,3,4,5,6,7,8,9,10", "one finite value"),
     ],
 )
 def test_a_map_without_its_numbers_is_refused(run, command, cause):

@@ -23,6 +23,7 @@ struct Calls;
     }
 SPRAT_CALLS(Invert, invert);
 SPRAT_CALLS(InvertMultiply, invert_multiply);
+SPRAT_CALLS(SolveTriangular, solve_triangular);
 SPRAT_CALLS(Multiply, multiply);
 SPRAT_CALLS(LogDeterminant, log_determinant);
 SPRAT_CALLS(Cholesky, cholesky);

@@ -26,6 +26,7 @@ def times(a, vector):
 CHECKS = {
     "invert": ("S", lambda a, x: (x, la.inv(a))),
     "invert_multiply": ("Cv", lambda a, b, x: (times(a, x), b)),
+    "solve_triangular": ("Cv", lambda a, b, x: (times(np.tril(a), x), b)),
     "multiply": ("TS", lambda a, b, x: (x, a @ b)),
     "log_determinant": ("S", lambda a, sign, log_abs: (sign * np.exp(log_abs) / la.det(a), 1)),
     "cholesky": ("C", lambda a, lower: (lower, la.cholesky(a))),
@@ -53,7 +54,7 @@ CHECKS = {
 }
 
 
-@pytest.mark.parametrize("name", CHECKS)
+@pytest.mark.parametrize("name", [entry.name for entry in sprat._core.catalogue()])
 @pytest.mark.parametrize(
     ("dtype", "n", "batch"),
     [("float32", 3, (2, 5)), ("float64", 11, (7,)), ("complex64", 2, ()), ("complex128", 6, (3,))],
@@ -69,7 +70,7 @@ def test_every_operation_on_every_library(place, draw, name, dtype, n, batch):
         with pytest.raises(ValueError, match=f"{name} cannot take .* in sizes 1 to"):
             getattr(sprat, name)(*arguments)
         return
-    options = {"b_is_vector": True} if name.startswith(("invert_multiply", "least_sq")) else {}
+    options = {"b_is_vector": True} if name.startswith(("invert_m", "least_sq", "solve")) else {}
     results = getattr(sprat, name)(*arguments, **options)
     assert all(type(x) is type(arrays[0]) for x in results)
     assert {str(getattr(x, "device", "")) for x in results} == {
@@ -177,7 +178,7 @@ def test_a_masked_entry_fails_its_item(dtype):
 
 
 def test_the_binding_checks_every_array_before_it_writes():
-    operation = sprat._core.Operation("invert", False, False, [(2, 2)])
+    operation = sprat._core.Operation("invert", sprat._core.ScalarType.float64, [(2, 2)])
     fitting = [np.ones((4, 2, 2)), np.zeros((4, 2, 2)), np.zeros(4, np.uint8)]
     for place, misfit in [
         (0, np.ones((3, 2, 2))),
@@ -245,7 +246,7 @@ def test_bad_input_names_its_cause(place):
         return place.put(np.ones(shape, dtype))
 
     for error, cause, call in [
-        (TypeError, "cannot take object", lambda: sprat.invert(ones(2, 2, dtype="object"))),
+        (TypeError, "cannot take object", lambda: sprat.invert(np.ones((2, 2), object))),
         (ValueError, "cannot take 3x2 float32", lambda: sprat.invert(ones(3, 2))),
         (ValueError, "sizes 1 to 64", lambda: sprat.eigh(ones(65, 65))),
         (ValueError, "sizes 1 to 64", lambda: sprat.eigh(ones(0, 0))),
@@ -259,3 +260,17 @@ def test_bad_input_names_its_cause(place):
     if place.name != "numpy":
         with pytest.raises(TypeError, match="mix .* and NumPy"):
             sprat.multiply(ones(2, 2), np.eye(2))
+
+
+def test_a_triangle_is_chosen_by_keywords_in_calls_and_pipelines(draw):
+    a, b = draw(5, 4, 4, dtype="complex128", covariance=True), draw(5, 4, 2, dtype="complex128")
+    expected = la.solve(adjoint(np.triu(a)), b)
+    assert_allclose(sprat.solve_triangular(a, b, upper=True, adjoint=True).x, expected)
+    settings = {"dtype": "complex128", "upper": True, "adjoint": True}
+    with sprat.Pipeline("solve_triangular", (4, 4), (4, 2), **settings) as pipeline:
+        assert_allclose(next(pipeline.map([(a, b)])).outputs["x"], expected)
+
+
+def test_half_precision_is_computed_as_float32():
+    x = sprat.invert(np.eye(2, dtype="float16") * 4).x
+    assert (x.dtype, x[0, 0]) == (np.float32, 0.25)

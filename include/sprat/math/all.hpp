@@ -13,3 +13,4 @@
 #include <sprat/math/multiply.hpp>
 #include <sprat/math/polar.hpp>
 #include <sprat/math/pseudo_invert.hpp>
+#include <sprat/math/solve_triangular.hpp>

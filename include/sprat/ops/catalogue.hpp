@@ -18,14 +18,16 @@
 #include <sprat/ops/multiply.hpp>
 #include <sprat/ops/polar.hpp>
 #include <sprat/ops/pseudo_invert.hpp>
+#include <sprat/ops/solve_triangular.hpp>
 #include <sprat/ops/svd.hpp>
 
 namespace sprat::detail::catalogue {
 
-using All = List<Invert, InvertMultiply, Multiply, LogDeterminant, Cholesky, MahalanobisSquared,
-                 Eigh, Eigvalsh, SmallestEigenvector, EighMap<>, EighTransform, Eig, Svd, SvdFull,
-                 Svdvals, Polar, NearestRotation, PseudoInvert, PseudoInvertWithRank, LeastSquares,
-                 LeastSquaresWithRank, KalmanPredict, KalmanUpdate>;
+using All =
+    List<Invert, InvertMultiply, SolveTriangular, Multiply, LogDeterminant, Cholesky,
+         MahalanobisSquared, Eigh, Eigvalsh, SmallestEigenvector, EighMap<>, EighTransform, Eig,
+         Svd, SvdFull, Svdvals, Polar, NearestRotation, PseudoInvert, PseudoInvertWithRank,
+         LeastSquares, LeastSquaresWithRank, KalmanPredict, KalmanUpdate>;
 
 template <class Wanted, class... Others>
 constexpr int place_in(List<Wanted, Others...> /*unused*/) {
