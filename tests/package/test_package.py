@@ -39,7 +39,12 @@ def test_a_program_links_only_the_kernels_that_it_names(root, build, tmp_path):
 def test_a_test_program_skips_what_needs_a_gpu_if_there_is_none(build):
     hidden = os.environ | {"CUDA_VISIBLE_DEVICES": ""}
     tests = build / "bin/sprat-tests"
-    assert "[gpu]\n" not in output(tests, "--list-tests", env=hidden).split("\n", 1)[1]
+    # Catch exits with the number of tests that it lists.
+    listed = subprocess.run([tests, "--list-tests"], env=hidden, capture_output=True, text=True)
+    notice, names = listed.stdout.split("\n", 1)
+    assert "skipped" in notice
+    assert "[backend]" in names
+    assert "[gpu]" not in names
     assert subprocess.run([tests, "[gpu]"], env=hidden).returncode == 77
 
 
@@ -157,6 +162,6 @@ def test_wide_objects_share_no_inline_code_with_other_paths(build, name):
     objects = list(build.glob(f"CMakeFiles/sprat_{name}*.dir/**/*.o"))
     if not objects:
         pytest.skip("not an x86-64 build")
-    symbols = output("nm", "--demangle", "--defined-only", *objects).splitlines()
-    own = (f"::library_{name}::", "::cpu_part<")
+    symbols = output("nm", "--defined-only", *objects).splitlines()
+    own = (f"library_{name}", "cpu_partI")  # As mangled: nm cannot demangle the longest.
     assert not [line for line in symbols if " W " in line and not any(x in line for x in own)]

@@ -58,6 +58,7 @@ struct Workspace {
         math::refuse_fast_math();
         const Team team{};
         TileSupply<T, Team, sure_tiles> supply{
+            // NOLINTNEXTLINE(bugprone-sizeof-expression): it turns bytes into numbers.
             static_cast<Real*>(memory) + line_bytes / sizeof(Real), static_cast<Real*>(far),
             near_tiles, padded(size) * Tile<T, Team>::pitch};
         if (status == Status::ok) {
