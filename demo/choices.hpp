@@ -10,10 +10,13 @@ namespace sprat::demo {
 
 template <class Enumeration, class Target>
 CLI::Option* add_choice(CLI::App& command, const char* flag, Target& target, const char* help) {
-    std::map<std::string, Enumeration> choices;
-    for (const Enumeration value : detail::values_of<Enumeration>())
-        choices[to_string(value)] = value;
-    const auto choose = [&target, choices](const std::string& name) { target = choices.at(name); };
+    static const auto choices = [] {
+        std::map<std::string, Enumeration> by_name;
+        for (const Enumeration value : detail::values_of<Enumeration>())
+            by_name[to_string(value)] = value;
+        return by_name;
+    }();
+    const auto choose = [&target](const std::string& name) { target = choices.at(name); };
     return command.add_option_function<std::string>(flag, choose, help)
         ->check(CLI::IsMember(choices));
 }

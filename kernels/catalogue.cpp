@@ -106,6 +106,7 @@ void refuse_inputs(const CatalogueEntry& entry, const std::vector<ItemType>& inp
 
 std::vector<std::string_view> operation_names() {
     std::vector<std::string_view> names;
+    names.reserve(std::size(detail::all_entries));
     for (const detail::CatalogueEntry& entry : detail::all_entries) names.emplace_back(entry.name);
     return names;
 }

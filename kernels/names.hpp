@@ -15,6 +15,7 @@ template <class Enumeration>
 std::vector<Enumeration> values_of() {
     std::vector<Enumeration> values;
     for (int number = 0; number < 256; ++number) {
+        // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): any byte is a legal value.
         const auto value = static_cast<Enumeration>(number);
         if (to_string(value) != nullptr) values.push_back(value);
     }

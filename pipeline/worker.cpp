@@ -48,7 +48,7 @@ void Core::run_worker(std::promise<void> warmed) {
         warmed.set_exception(std::current_exception());
         return;
     }
-    warmed.set_value();
+    std::promise<void>(std::move(warmed)).set_value();  // Frees it before the long loop.
     work(*runner);
 }
 

@@ -10,3 +10,7 @@ sprat_configure(sprat_support)
 # Checks are off every timed path, and slow to optimise or instrument.
 set_source_files_properties(contracts.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g0;-fno-sanitize=all")
 target_link_libraries(sprat_support PUBLIC sprat Eigen3::Eigen fmt::fmt-header-only Threads::Threads)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=address)
+  # Otherwise Eigen allocates in one way in instrumented files, and in another in the rest.
+  target_compile_definitions(sprat_support PUBLIC EIGEN_MALLOC_ALREADY_ALIGNED=0)
+endif()

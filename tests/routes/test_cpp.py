@@ -52,10 +52,11 @@ def test_the_cuda_code_compiles_for_jetson_orin_and_turing(root, build, tmp_path
         pytest.skip("there is no nvcc")
     options = ("-DSPRAT_FEW_KERNELS=ON", "-DCMAKE_CUDA_ARCHITECTURES=75-virtual;87-real")
     output("cmake", "-G", "Ninja", "-S", root, "-B", tmp_path, "-DSPRAT_TYPES=float32", *options)
-    output("cmake", "--build", tmp_path, "--target", "sprat_cuda_unrolled", "sprat_cuda_compact")
-    objects = list(tmp_path.glob("CMakeFiles/sprat_cuda_*/**/*.o"))
+    targets = ("sprat_cuda_unrolled", "sprat_cuda_compact")
+    commands = output("cmake", "--build", tmp_path, "--verbose", "--target", *targets)
+    objects = list(tmp_path.glob("CMakeFiles/sprat_cuda_*/**/*.cu.o"))
     assert objects
-    assert all(b"sm_87" in path.read_bytes() for path in objects)
+    assert commands.count("code=[sm_87]") == commands.count("code=[compute_75]") == len(objects)
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="not an x86-64 machine")
