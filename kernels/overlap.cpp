@@ -28,7 +28,8 @@ bool reaches(const Axis* axis, const Axis* end, std::intptr_t low, std::intptr_t
         later_reach += later->last * later->stride;
     for (std::intptr_t i = (std::max<std::intptr_t>(low - later_reach, 0) + stride - 1) / stride;
          i <= last && i * stride <= high; ++i) {
-        if (--tries_left < 0 || reaches(axis, end, low - i * stride, high - i * stride, tries_left))
+        --tries_left;
+        if (tries_left < 0 || reaches(axis, end, low - i * stride, high - i * stride, tries_left))
             return true;
     }
     return false;

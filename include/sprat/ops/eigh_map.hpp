@@ -29,7 +29,9 @@ template <class Function = Map, Entries Result = Entries::alike>
 struct EighMap : Spectral<EighMap<Function, Result>, families::Eigh::map, Function> {
     static constexpr const char* name = "eigh_map";
     static constexpr const char* summary = "X = V·f(Λ)·Vᴴ.";
-    static constexpr OperandSpec operands[]{input("a", "nn", hermitian), output("x", "nn", Result)};
+    // clang 15 cannot deduce an array's length in a class template.
+    static constexpr OperandSpec operands[2]{input("a", "nn", hermitian),
+                                             output("x", "nn", Result)};
     static constexpr bool is_in_library = std::is_same_v<Function, Map>;
 
     template <class Parts, class A, class X>
