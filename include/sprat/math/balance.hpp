@@ -17,7 +17,7 @@ struct BlockTriangular {
     /// Equal for the rows of one block on the diagonal.
     Vector<Real, N> blocks;
 
-    SPRAT_STEP BlockTriangular(const Matrix<T, N>& a, int size) : matrix(a), size_(size) {
+    SPRAT_STEP BlockTriangular(const Matrix<T, N>& a, int size) : matrix(a) {
         // Warshall's closure: whether a chain of nonzero entries leads from row i to row j.
         Matrix<MaskOf<T>, N> leads;
         SPRAT_UNROLL
@@ -47,13 +47,12 @@ struct BlockTriangular {
 
     /// X ← PX.
     template <class Entry>
-    SPRAT_INLINE void restore_order_of_rows(Matrix<Entry, N>& x) const {
+    SPRAT_INLINE void restore_order_of_rows(Matrix<Entry, N>& x, int size) const {
         Vector<Real, N> keys = origins_;
-        sort_columns(size_, keys, RowsOf<Matrix<Entry, N>>{x});
+        sort_columns(size, keys, RowsOf<Matrix<Entry, N>>{x});
     }
 
 private:
-    int size_;
     Vector<Real, N> origins_;
 };
 

@@ -122,7 +122,7 @@ SPRAT_STEP StatusOf<T> eig_of_part(const Matrix<T, N>& a, int size, Vector<C, N>
     Vector<Real, N> keys;
     SPRAT_UNROLL
     for (int k = 0; k < N; ++k) keys[k] = values[k].real;
-    ordered.restore_order_of_rows(vectors);
+    ordered.restore_order_of_rows(vectors, size);
     sort_columns(size, keys, RowsOf<Vector<C, N>>{values}, vectors);
     verdict.blank(values);
     verdict.blank(vectors);
